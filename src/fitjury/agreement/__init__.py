@@ -1,0 +1,1 @@
+"""Whether fits describe the same posterior."""

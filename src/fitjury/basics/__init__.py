@@ -1,0 +1,1 @@
+"""Errors, limits, seeds, formulas, priors and the description of a study."""

@@ -1,0 +1,1 @@
+"""The two types that carry everything: `Problem` and `Fit`."""

@@ -1,0 +1,1 @@
+"""Files: data tables, our own results, and other tools' chains."""

@@ -1,0 +1,1 @@
+"""The correction for likelihoods that are only estimates."""

@@ -1,0 +1,1 @@
+"""The steps shared by the workflow and `fitjury.fit`."""

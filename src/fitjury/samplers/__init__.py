@@ -1,0 +1,1 @@
+"""The four methods, behind one interface."""

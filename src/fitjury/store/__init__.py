@@ -1,0 +1,1 @@
+"""The content-addressed cache that decides what must run."""
