@@ -1,0 +1,1 @@
+"""Figures at a journal's sizes. Only this package imports Matplotlib."""

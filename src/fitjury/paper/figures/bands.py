@@ -1,0 +1,156 @@
+"""What the fits predict, over the data."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from fitjury.analysis.findings import Band, Findings, Prediction
+from fitjury.basics.arrays import Array
+from fitjury.basics.study import Label
+from fitjury.paper.figures.data import (
+    Points,
+    draw_true_curve,
+    panel_height,
+    scatter,
+    true_curve_keys,
+)
+from fitjury.paper.figures.palette import SHADE, Pen, pens
+from fitjury.paper.figures.ruler import Ruler
+from fitjury.paper.figures.sheet import Sheet, figure_width, room_below, warning_for
+from fitjury.paper.standing import quoted_fit
+
+SIGMA = "\N{GREEK SMALL LETTER SIGMA}"
+
+
+def band_figure(findings: Findings, name: str) -> Figure:
+    """One fit's bands, or its predictions against the data, over its residuals."""
+    points, pen = Points.of(findings), pens(findings.summary)[name]
+    prediction = points.curves.predictions[name]
+    band, predictive = prediction.band, prediction.predictive
+    fitted = prediction.fitted[points.rows]
+    if band is None:
+        label = points.y_label
+        x = fitted
+        across = Ruler.around(Label(f"predicted {label.text}", label.unit, label.log), x)
+        up = Ruler.around(Label(f"observed {label.text}", label.unit, label.log), points.extent, x)
+        keys: list[Artist] = [points.key(), pen.key(": observed = predicted")]
+    else:
+        x = points.predictors[0][1]
+        across, up = _rulers(points, [band, predictive or band])
+        keys = [points.key(), *_band_keys(pen, prediction), *true_curve_keys(points.curves)]
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        noise = np.broadcast_to(prediction.noise, prediction.fitted.shape)[points.rows]
+        residuals = (points.y - fitted) / noise
+    reach = 1.15 * np.abs(residuals[np.isfinite(residuals)]).max(initial=2.7)
+    lower = Ruler(Label(f"residual / {SIGMA}"), -reach, reach, 4, 0.08)
+    warning = warning_for(findings, name)
+    sheet, main, below = _two_panels(findings, across, up, lower, keys, warning)
+
+    if band is None:
+        main.plot((across.low, across.high), (across.low, across.high), **pen.line)
+    else:
+        _draw_bands(main, pen, band, predictive)
+        draw_true_curve(main, points.curves)
+    points.draw(main, x)
+    for sigmas in (1, 2):
+        below.axhspan(-sigmas, sigmas, color=SHADE, alpha=0.13, linewidth=0)
+    below.axhline(0, **pen.line)
+    scatter(below, x, residuals)
+    return sheet.figure
+
+
+def bands_figure(findings: Findings, names: list[str]) -> Figure:
+    """Every fit's band. Bands that agree hide each other, so a panel magnifies the differences."""
+    points, every_pen = Points.of(findings), pens(findings.summary)
+    bands = {name: band for name in names if (band := points.curves.predictions[name].band)}
+    best = quoted_fit(findings.summary)
+    best = best if best in bands else next(iter(bands))
+    assert best is not None
+    centre = bands[best].edges[2]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        sigma = (bands[best].edges[3] - bands[best].edges[1]) / 2
+        # Where the model hardly depends on the parameters, the ratio is of two roundings.
+        sigma = np.where(sigma > 1e-3 * np.nanmedian(sigma), sigma, np.nan)
+        offsets = {name: (band.edges[1:4] - centre) / sigma for name, band in bands.items()}
+    sizes = np.abs(np.concatenate(list(offsets.values())))
+    reach = float(np.clip(1.2 * np.quantile(np.r_[1, sizes[np.isfinite(sizes)]], 0.98), 1.7, 8))
+
+    across, up = _rulers(points, [bands[best]])
+    lower = Ruler(Label(f"offset / {SIGMA}"), -reach, reach, 4, 0.08)
+    keys = [points.key(), *(every_pen[name].key() for name in bands)]
+    keys += true_curve_keys(points.curves)
+    sheet, main, below = _two_panels(findings, across, up, lower, keys, warning_for(findings))
+    for name, band in bands.items():
+        pen = every_pen[name]
+        for axes, (low, median, high) in ((main, band.edges[1:4]), (below, offsets[name])):
+            axes.plot(band.x, median, **pen.line)
+            _draw_edges(axes, band.x, low, high, **{**pen.line, "linewidth": 0.5})
+            if name == best and pen.trusted:
+                axes.fill_between(band.x, low, high, color=pen.tint(0.2), linewidth=0)
+    draw_true_curve(main, points.curves)
+    points.draw(main, points.predictors[0][1])
+    return sheet.figure
+
+
+def _rulers(points: Points, bands: list[Band]) -> tuple[Ruler, Ruler]:
+    label, x = points.predictors[0]
+    across = Ruler.around(label, x, bands[0].x, pad=0.02)
+    # A band that runs away beyond the data must not flatten them.
+    data = Ruler.around(points.y_label, points.extent, pad=2)
+    edges = [np.clip(band.edges, data.low, data.high) for band in bands]
+    return across, Ruler.around(points.y_label, points.extent, *edges)
+
+
+def _two_panels(
+    findings: Findings, across: Ruler, up: Ruler, lower: Ruler, keys: Sequence[Artist], warning: str
+) -> tuple[Sheet, Axes, Axes]:
+    width = figure_width(findings, "single")
+    heights = panel_height(width), 0.4 * panel_height(width)
+    sheet = Sheet(width, sum(heights) + room_below(), keys, warning)
+    main, below = sheet.stack(across, list(zip((up, lower), heights, strict=True)))
+    return sheet, main, below
+
+
+def _fills(pen: Pen) -> dict[int, dict[str, Any]]:
+    """The style of each band, by its sigmas. An untrusted fit's bands are hatched, not filled."""
+    if pen.trusted:
+        return {
+            1: {"facecolor": pen.tint(0.5), "linewidth": 0},
+            2: {"facecolor": pen.tint(0.22), "linewidth": 0},
+        }
+    hollow = {"facecolor": "none", "edgecolor": pen.tint(0.6), "linewidth": 0}
+    return {1: {**hollow, "hatch": "\\" * 5}, 2: {**hollow, "hatch": "/" * 5}}
+
+
+def _predictive_line(pen: Pen) -> dict[str, Any]:
+    return {"color": pen.colour, "linewidth": 0.6, "linestyle": (0, (1, 1.2))}
+
+
+def _band_keys(pen: Pen, prediction: Prediction) -> list[Artist]:
+    keys: list[Artist] = [Line2D([], [], color=pen.colour, label=f"{pen.label} median")]
+    keys += [Patch(label=f"{sigmas}{SIGMA}", **fill) for sigmas, fill in _fills(pen).items()]
+    if prediction.predictive is not None:
+        keys.append(Line2D([], [], label=f"2{SIGMA} with noise", **_predictive_line(pen)))
+    return keys
+
+
+def _draw_bands(axes: Axes, pen: Pen, band: Band, predictive: Band | None) -> None:
+    if predictive is not None:
+        low, high = predictive.edges[[0, 4]]
+        if pen.trusted:
+            axes.fill_between(predictive.x, low, high, color=pen.tint(0.06), linewidth=0)
+        _draw_edges(axes, predictive.x, low, high, **_predictive_line(pen))
+    for sigmas, fill in reversed(_fills(pen).items()):
+        axes.fill_between(band.x, band.edges[2 - sigmas], band.edges[2 + sigmas], **fill)
+    axes.plot(band.x, band.edges[2], color=pen.colour)
+
+
+def _draw_edges(axes: Axes, x: Array, low: Array, high: Array, **style: Any) -> None:
+    axes.plot(np.r_[x, np.nan, x], np.r_[low, np.nan, high], **style)

@@ -1,0 +1,249 @@
+"""Corner plots: every fit overlaid, or two fits side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
+
+from fitjury.analysis.findings import Findings
+from fitjury.paper.figures.contours import draw_contours
+from fitjury.paper.figures.density import surface
+from fitjury.paper.figures.lettering import fitted, plain, points, width_of
+from fitjury.paper.figures.palette import TRUTH, Pen, pens, truth_key
+from fitjury.paper.figures.posteriors import Quantity, quantities
+from fitjury.paper.figures.ruler import Ruler
+from fitjury.paper.figures.sheet import (
+    EDGE,
+    Sheet,
+    figure_width,
+    key_width,
+    line_height,
+    warning_for,
+    widest_tick,
+)
+from fitjury.paper.standing import quoted_fit, shown_fits
+
+VARIANT_TITLES = {
+    "": "corrected",
+    "noiseless": "noiseless likelihood",
+    "raw": "noisy likelihood, uncorrected",
+    "exact": "reweighted to the exact likelihood",
+    "bootstrap": "reweighted to the bootstrapped mean",
+}
+SMALL_PANEL = 0.55  # inches; below this, labels turn and inner panels lose their ticks
+
+
+def overlay(findings: Findings) -> Figure:
+    names = shown_fits(findings.summary, findings.presentation)
+    every_pen = pens(findings.summary)
+    drawn = {name: every_pen[name] for name in names if name in findings.posteriors}
+    shown = _quantities(findings, list(drawn))
+    width = figure_width(findings, "single" if len(shown) <= 3 else "double")
+    keys = [every_pen[name].key(_remark(shown, name)) for name in names]
+    keys += [truth_key()] * any(quantity.truth is not None for quantity in shown)
+    if not shown:
+        sheet = Sheet(width, 2 * line_height(), keys, warning_for(findings))
+        sheet.write(width / 2, line_height(), "No parameter varies in these fits.")
+        return sheet.figure
+
+    triangle = Triangle.within(shown, width)
+    free = len(shown) // 2 * triangle.panel
+    in_corner = key_width(keys) < free and len(keys) * line_height("legend.fontsize") < free
+    sheet = Sheet(width, triangle.height, () if in_corner else keys, warning_for(findings))
+    if in_corner:
+        sheet.legend(keys, width - 2 * EDGE, EDGE, loc="upper right")
+    triangle.draw(sheet, 0, 0, drawn, filled=quoted_fit(findings.summary))
+    return sheet.figure
+
+
+def side_by_side(findings: Findings, left: str, right: str) -> Figure:
+    """Two fits of a noisy study, on the same axes' limits."""
+    shown = _quantities(findings, [left, right])
+    width = figure_width(findings, "double")
+    triangle = Triangle.within(shown, width / 2)
+    keys: list[Artist] = [truth_key()] * any(quantity.truth is not None for quantity in shown)
+    heading = 1.3 * line_height()
+    sheet = Sheet(width, heading + triangle.height, warning=warning_for(findings))
+    for start, name in ((0.0, left), (width / 2, right)):
+        pen = pens(findings.summary)[name]
+        run, _, variant = name.partition(".")
+        title = plain(f"{run}: {VARIANT_TITLES[variant]}") + f" ({pen.status})" * (not pen.trusted)
+        size = fitted(title, points(), width / 2 - triangle.left)
+        sheet.write(start + triangle.left, 0, title, ha="left", va="top", size=size)
+        triangle.draw(sheet, start, heading, {name: pen}, filled=name)
+    if keys and len(shown) > 1:
+        sheet.legend(keys, width - 2 * EDGE, heading + EDGE, loc="upper right")
+    return sheet.figure
+
+
+def _quantities(findings: Findings, fits: Sequence[str]) -> list[Quantity]:
+    columns = max((len(findings.posteriors[name].names) for name in fits), default=0)
+    return quantities(findings, fits, 20_000 if columns <= 8 else 6_000)
+
+
+def _remark(shown: Sequence[Quantity], name: str) -> str:
+    marginals = [part.marginals[name] for part in shown if name in part.marginals]
+    hidden = any(part.quantile(0.9) < 0 or part.quantile(0.1) > 1 for part in marginals)
+    return ", off scale" if hidden else ""
+
+
+@dataclass(frozen=True)
+class Triangle:
+    """The panels of one corner plot. Lengths are in inches and fonts in points."""
+
+    shown: Sequence[Quantity]
+    rulers: Sequence[Ruler]
+    titles: Sequence[str]
+    left: float
+    panel: float
+    tick_font: float
+    title_font: float
+    tick_room: float  # below the x axes
+    title_room: float
+    slanted: bool  # the x axes' tick labels
+    turned: bool  # the titles: they point away from the panels, which are too short for them
+
+    @classmethod
+    def within(cls, shown: Sequence[Quantity], width: float) -> "Triangle":
+        rough = (width - 0.55) / len(shown)
+        shrink = float(np.interp(rough, (0.3, 0.8), (0.68, 1.0)))
+        tick_font, title_font = shrink * points("xtick.labelsize"), points("axes.labelsize")
+        title_font *= (1 + shrink) / 2
+        most_ticks = int(np.clip(rough / 0.3 + 1, 3, 6))
+        margin = 0.0 if len(shown) == 1 else min(0.18, 0.05 / rough)
+        rulers = [Ruler(part.label, part.low, part.high, most_ticks, margin) for part in shown]
+
+        titles = [ruler.title() for ruler in rulers]
+        overlong = [width_of(title, title_font) > 0.95 * rough for title in titles]
+        titles = [r.title("\n" if long else " ") for r, long in zip(rulers, overlong, strict=True)]
+        longest = max(width_of(title, title_font) for title in titles)
+        turned = longest > 1.25 * rough and rough < 2 * SMALL_PANEL
+        lines = max(title.count("\n") for title in titles) + 1
+        title_room = min(longest, width / 5) if turned else lines * 1.3 * title_font / 72
+
+        tick_width = shrink * widest_tick(*rulers)
+        left = 0.1 + title_room + (tick_width if len(shown) > 1 else 0)
+        panel = (width - left - 2 * EDGE) / len(shown)
+        slanted = any(_is_crowded(ruler, panel, shrink, alone=len(shown) == 1) for ruler in rulers)
+        tick_room = 0.07 + (tick_width if slanted else 1.1 * tick_font / 72)
+        return cls(
+            shown, rulers, titles, left, panel, tick_font, title_font,
+            tick_room, title_room, slanted, turned,
+        )  # fmt: skip
+
+    @property
+    def _panel_height(self) -> float:
+        return self.panel * (0.65 if len(self.shown) == 1 else 1)
+
+    @property
+    def height(self) -> float:
+        return len(self.shown) * self._panel_height + self.tick_room + self.title_room
+
+    def draw(
+        self, sheet: Sheet, left: float, top: float, fits: Mapping[str, Pen], filled: str | None
+    ) -> None:
+        gap = 0.04 * min(self.panel, 1)
+        weight = float(np.interp(self.panel, (0.3, 1.2), (0.45, 1.0)))
+        for row, y in enumerate(self.shown):
+            for column, x in enumerate(self.shown[: row + 1]):
+                axes = sheet.axes(
+                    left + self.left + column * self.panel,
+                    top + row * self._panel_height + gap,
+                    self.panel - gap,
+                    self._panel_height - gap,
+                )
+                axes.set_autoscale_on(False)
+                if row == column:
+                    _draw_marginals(axes, x, fits, filled, weight)
+                else:
+                    cells = int(np.clip(110 * self.panel, 32, 140))
+                    _draw_joints(axes, x, y, fits, filled, weight, cells)
+                self._mark(sheet, axes, row, column)
+
+    def _mark(self, sheet: Sheet, axes: Axes, row: int, column: int) -> None:
+        small = self.panel < SMALL_PANEL
+        last, first = row == len(self.shown) - 1, column == 0 < row
+        for axis, index, outer in ((axes.xaxis, column, last), (axes.yaxis, row, first)):
+            if (axis is axes.yaxis and row == column) or (small and not outer):
+                axis.set_visible(False)
+            else:
+                axis.set_tick_params(labelsize=self.tick_font, length=2 if small else 3, pad=2.5)
+                self.rulers[index].mark(axis, labelled=outer)
+        if last:
+            axes.xaxis.set_tick_params(labelrotation=90 * self.slanted)
+            sheet.title_x(axes, self.titles[column], self.tick_room, self.title_font)
+            if self.turned:
+                axes.xaxis.label.set(rotation=90, size=self._turned_font(column))
+        if first:
+            sheet.title_y(axes, self.titles[row], self.left, self.title_font)
+            if self.turned:
+                axes.yaxis.label.set(
+                    rotation=0, size=self._turned_font(row), ha="left", va="center"
+                )
+        if len(self.shown) == 1:
+            axes.yaxis.set(visible=True, ticks=[])
+            sheet.title_y(axes, "posterior density", self.left - 0.05)
+
+    def _turned_font(self, index: int) -> float:
+        return fitted(self.titles[index], self.title_font, self.title_room)
+
+
+def _is_crowded(ruler: Ruler, panel: float, shrink: float, *, alone: bool) -> bool:
+    """Whether level tick labels would touch each other, or those of the next panel."""
+    places = (ruler.ticks - ruler.low) / (ruler.high - ruler.low)
+    gaps = np.diff(places if alone else np.r_[-places[0] - 0.06, places, 2.06 - places[-1]])
+    return bool(shrink * widest_tick(ruler) + 0.03 > panel * gaps.min(initial=1))
+
+
+def _draw_marginals(
+    axes: Axes, x: Quantity, fits: Mapping[str, Pen], filled: str | None, weight: float
+) -> None:
+    peaks = {}
+    for name, pen in fits.items():
+        if name not in x.marginals:
+            continue
+        marginal = x.marginals[name]
+        grid, density = marginal.curve()
+        peaks[name] = density.max()
+        line = pen.line
+        axes.plot(x.in_units(grid), density, **{**line, "linewidth": weight * line["linewidth"]})
+        if name == filled and pen.trusted:
+            middle = np.linspace(marginal.quantile(0.16), marginal.quantile(0.84), len(grid))
+            heights = np.interp(middle, grid, density)
+            axes.fill_between(x.in_units(middle), heights, color=pen.colour, alpha=0.2, lw=0)
+    # One fit that sits in a single mode must not flatten the rest.
+    heights = np.array(list(peaks.values()) or [1.0])
+    axes.set(xlim=(x.low, x.high), ylim=(0, 1.08 * min(heights.max(), 3 * np.median(heights))))
+    _draw_truth(axes, x.truth, None, weight)
+
+
+def _draw_joints(
+    axes: Axes,
+    x: Quantity,
+    y: Quantity,
+    fits: Mapping[str, Pen],
+    filled: str | None,
+    weight: float,
+    cells: int,
+) -> None:
+    to_data = Affine2D().scale(x.high - x.low, y.high - y.low).translate(x.low, y.low)
+    for name, pen in fits.items():
+        if name in x.marginals and name in y.marginals:
+            density = surface(x.marginals[name], y.marginals[name], cells)
+            shaded = name == filled and pen.trusted
+            draw_contours(axes, density, to_data, pen, filled=shaded, weight=weight)
+    axes.set_xlim(x.low, x.high)
+    axes.set_ylim(y.low, y.high)
+    _draw_truth(axes, x.truth, y.truth, weight)
+
+
+def _draw_truth(axes: Axes, x: float | None, y: float | None, weight: float) -> None:
+    style = {**TRUTH, "linewidth": weight * TRUTH["linewidth"], "zorder": 4}
+    if x is not None:
+        axes.axvline(x, **style)
+    if y is not None:
+        axes.axhline(y, **style)

@@ -1,0 +1,123 @@
+"""The data, alone or under a fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from fitjury.analysis.findings import Curves, Findings
+from fitjury.basics.arrays import Array
+from fitjury.basics.study import Label
+from fitjury.basics.weighted import spread_evenly
+from fitjury.paper.figures.palette import INK, TRUTH, truth_key
+from fitjury.paper.figures.ruler import Ruler
+from fitjury.paper.figures.sheet import Sheet, figure_width, room_below
+
+MOST_POINTS = 4000
+MOST_ERROR_BARS = 150
+
+
+@dataclass(frozen=True)
+class Points:
+    """The rows that are drawn: all of them, or an even sample of a large table."""
+
+    curves: Curves
+    rows: Array
+    y_label: Label
+    predictors: list[tuple[Label, Array]]  # the row number, if the model uses no column
+
+    @classmethod
+    def of(cls, findings: Findings) -> "Points":
+        curves, presentation = findings.curves, findings.presentation
+        assert curves is not None
+        total = len(curves.observed)
+        rows = np.arange(total)
+        if total > MOST_POINTS:
+            rows = spread_evenly(np.ones(total), MOST_POINTS)
+        named = {name: x for name, x in curves.predictors.items() if x.dtype.kind in "biuf"}
+        predictors = [
+            (presentation.label(name), x[rows].astype(float)) for name, x in named.items()
+        ]
+        if len(predictors) == 1 and presentation.x:
+            predictors = [(presentation.x, predictors[0][1])]
+        y_label = presentation.y or Label(curves.observed_name)
+        return cls(curves, rows, y_label, predictors or [(Label("row"), rows + 1.0)])
+
+    @property
+    def y(self) -> Array:
+        return np.asarray(self.curves.observed[self.rows])
+
+    @property
+    def errors(self) -> Array | None:
+        if self.curves.errors is None or len(self.rows) > MOST_ERROR_BARS:
+            return None
+        return np.asarray(
+            np.broadcast_to(self.curves.errors, self.curves.observed.shape)[self.rows]
+        )
+
+    @property
+    def extent(self) -> Array:
+        """The values that the y axis must hold."""
+        if self.errors is None or self.y_label.log:
+            return self.y
+        return np.concatenate([self.y - self.errors, self.y + self.errors])
+
+    def key(self) -> Line2D:
+        total, shown = len(self.curves.observed), len(self.rows)
+        label = "data" if shown == total else f"data ({shown:,} of {total:,} rows)"
+        return Line2D([], [], color=INK, marker="o", markersize=2.5, linestyle="none", label=label)
+
+    def draw(self, axes: Axes, x: Array) -> None:
+        if self.errors is not None:
+            # One broken line is drawn far faster than a line for each bar.
+            bars = np.column_stack([self.y - self.errors, self.y + self.errors, self.y * np.nan])
+            axes.plot(np.repeat(x, 3), bars.ravel(), color=INK, linewidth=0.5, zorder=2.2)
+        scatter(axes, x, self.y)
+
+
+def scatter(axes: Axes, x: Array, y: Array) -> None:
+    """Many points are smaller, fainter, and lie under the curves."""
+    size = float(np.interp(np.log10(len(x)), (1.5, 3.5), (3.0, 1.1)))
+    few = len(x) <= MOST_ERROR_BARS
+    style = {"alpha": 1 if few else 0.6, "zorder": 2.2 if few else 1.4}
+    axes.plot(x, y, "o", color=INK, markersize=size, markeredgewidth=0, **style)
+
+
+def draw_true_curve(axes: Axes, curves: Curves) -> None:
+    if curves.truth is not None:
+        axes.plot(*curves.truth, zorder=2.1, **TRUTH)
+
+
+def true_curve_keys(curves: Curves) -> list[Line2D]:
+    return [] if curves.truth is None else [truth_key("true curve")]
+
+
+def panel_height(width: float) -> float:
+    return min(0.58 * width, 2.8)
+
+
+def data_figure(findings: Findings) -> Figure:
+    """The observed values against each predictor."""
+    points = Points.of(findings)
+    curves, predictors = points.curves, points.predictors[:12]
+    width = figure_width(findings, "single" if len(predictors) == 1 else "double")
+    columns = min(len(predictors), max(1, int(width / 2.2)))
+    cell = width / columns
+    height = panel_height(cell)
+    rows = -(-len(predictors) // columns)
+    keys = [points.key(), *true_curve_keys(curves)]
+    plain_data = len(keys) == 1 and len(points.rows) == len(curves.observed)
+    sheet = Sheet(width, rows * (height + room_below()), () if plain_data else keys)
+    truth = np.empty((2, 0)) if curves.truth is None else curves.truth
+    up = Ruler.around(points.y_label, points.extent, truth[1])
+    for index, (label, x) in enumerate(predictors):
+        row, column = divmod(index, columns)
+        across = Ruler.around(label, x, truth[0], pad=0.03)
+        (axes,) = sheet.stack(
+            across, [(up, height)], (column * cell, row * (height + room_below())), cell
+        )
+        points.draw(axes, x)
+        draw_true_curve(axes, curves)
+    return sheet.figure

@@ -1,0 +1,93 @@
+"""One colour, dash and marker for each sampler, in every figure."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.lines import Line2D
+
+from fitjury.paper.figures.lettering import plain
+from fitjury.paper.standing import Summary
+
+INK = "#222222"
+WARNING = "#B00020"
+SHADE = "#808080"
+TRUTH: dict[str, Any] = {"color": "black", "linestyle": (0, (2.5, 1.5)), "linewidth": 0.7}
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    dashes: Any
+    marker: str
+    name: str = ""
+    status: str = "ok"
+
+    @property
+    def trusted(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def label(self) -> str:
+        return plain(self.name) + ("" if self.trusted else f" ({self.status})")
+
+    @property
+    def line(self) -> dict[str, Any]:
+        faint = {} if self.trusted else {"alpha": 0.55, "linewidth": 0.6}
+        return {"color": self.colour, "linestyle": self.dashes, "linewidth": 1.1, **faint}
+
+    @property
+    def point(self) -> dict[str, Any]:
+        fill = self.colour if self.trusted else "white"
+        return {"color": self.colour, "marker": self.marker, "markersize": 3.5, "mfc": fill}
+
+    def key(self, remark: str = "") -> Line2D:
+        """This fit's entry in a legend. A fit with no samples has no line."""
+        line = self.line if self.status in ("ok", "unconverged") else {"linestyle": "none"}
+        return Line2D([], [], label=self.label + remark, **line)
+
+    def tint(self, strength: float) -> str:
+        red, green, blue = (1 - strength * (1 - part) for part in to_rgb(self.colour))
+        return to_hex((red, green, blue))
+
+
+# Paul Tol's high-contrast scheme: distinct to colour-blind readers, and as three greys.
+_LIBRARIES = {
+    "emcee": Pen("#004488", "solid", "o"),
+    "nestle": Pen("#BB5566", (0, (4, 1.5)), "s"),
+    "dynesty": Pen("#DDAA33", (0, (5, 1.2, 1, 1.2)), "D"),
+    "leastsq": Pen("#555555", (0, (1, 1.3)), "^"),
+}
+_SPARE = (
+    Pen("#117733", (0, (7, 1.5)), "v"),
+    Pen("#33BBEE", "solid", "P"),
+    Pen("#AA4499", (0, (2, 1)), "X"),
+    Pen("#EE7733", (0, (3, 1, 1, 1, 1, 1)), "<"),
+    Pen("#44AA99", (0, (4, 1.5)), ">"),
+    Pen("#332288", (0, (1, 1.3)), "h"),
+    Pen("#999933", "solid", "p"),
+)
+_VARIANTS = {"raw": 3, "noiseless": 0, "exact": 1, "bootstrap": 2, "naive": 6}
+
+
+def pens(summary: Summary) -> dict[str, Pen]:
+    """A library's own pen goes to the fit of its name, or else to the first fit that uses it."""
+    fits = summary["fits"]
+    free = {library: pen for library, pen in _LIBRARIES.items() if library not in fits}
+    taken = {name: _LIBRARIES[name] for name in fits if name in _LIBRARIES}
+    for name, fit in fits.items():
+        variant = name.partition(".")[2]
+        if variant in _VARIANTS and not fit["votes"]:
+            taken[name] = _SPARE[_VARIANTS[variant]]
+        elif name not in taken and fit["library"] in free:
+            taken[name] = free.pop(fit["library"])
+    foreign = not any(fit["library"] for fit in fits.values())
+    spare = [*list(free.values())[: 3 * foreign], *_SPARE]
+    spare = [pen for pen in spare if pen not in taken.values()] or spare
+    for index, name in enumerate(name for name in fits if name not in taken.copy()):
+        taken[name] = spare[index % len(spare)]
+    return {name: replace(taken[name], name=name, status=fits[name]["status"]) for name in fits}
+
+
+def truth_key(label: str = "truth") -> Line2D:
+    return Line2D([], [], label=label, **TRUTH)

@@ -1,0 +1,94 @@
+"""Nested runs, as the prior volume shrinks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from fitjury.analysis.findings import Findings
+from fitjury.basics.arrays import Array
+from fitjury.basics.study import Label
+from fitjury.core.fit import Fit
+from fitjury.core.nested_run import log_volumes
+from fitjury.paper.figures.palette import TRUTH, pens, truth_key
+from fitjury.paper.figures.ruler import MINUS, Ruler
+from fitjury.paper.figures.sheet import Sheet, figure_width, line_height, room_below, warning_for
+from fitjury.paper.rounding import log_evidence
+
+BINS = 100
+EVIDENCE_DEPTH = 4.0  # how far below the final ln Z its panel reaches
+
+
+def is_nested(fit: Fit) -> bool:
+    return len(fit.samples) > 1 and fit.live_counts is not None and fit.log_evidence is not None
+
+
+@dataclass(frozen=True)
+class History:
+    """A run in equal steps of -ln X, where X is the prior volume that is left."""
+
+    depth: Array
+    live: Array
+    likelihood: Array  # over its greatest value in this plot
+    weight: Array  # posterior mass per unit of depth
+    log_evidence: Array
+    error: float
+
+    @classmethod
+    def of(cls, fit: Fit) -> "History":
+        assert fit.live_counts is not None
+        assert fit.log_evidence is not None
+        depths = -log_volumes(fit.live_counts)
+        edges = np.linspace(0, depths[-1], BINS + 1)
+        gathered = np.interp(edges, np.r_[0, depths], np.r_[0, np.cumsum(fit.weights)])
+        depth, weight = (edges[1:] + edges[:-1]) / 2, np.diff(gathered) / edges[1]
+        # The likelihood that the weights imply is the one that a reweighted run has, too.
+        with np.errstate(divide="ignore"):
+            log_likelihood = np.log(np.maximum(weight, 0)) + depth
+            so_far = fit.log_evidence + np.log(np.maximum(gathered[1:] + gathered[:-1], 1e-300) / 2)
+        likelihood = np.exp(log_likelihood - log_likelihood.max())
+        live = np.interp(depth, depths, fit.live_counts)
+        return cls(depth, live, likelihood, weight, so_far, fit.log_evidence_error or 0.0)
+
+
+def run_figure(findings: Findings, name: str) -> Figure:
+    """In a noisy study, the raw and the noiseless run are drawn with the corrected one."""
+    related = (f"{name}.noiseless", f"{name}.raw", name)
+    fits = {key: findings.fits[key] for key in related if key in findings.fits}
+    runs = {key: History.of(fit) for key, fit in fits.items() if is_nested(fit)}
+    every_pen, truth = pens(findings.summary), findings.presentation.true_log_evidence
+    keys = [
+        every_pen[key].key(
+            f": ln Z = {log_evidence(findings.summary['fits'][key])}".replace("-", MINUS)
+        )
+        for key in runs
+    ]
+    keys += [truth_key("true ln Z")] * (truth is not None)
+
+    finals = [run.log_evidence[-1] + sign * run.error for run in runs.values() for sign in (-1, 1)]
+    finals += [] if truth is None else [truth]
+    rulers = [
+        _from_zero("live points", max(run.live.max() for run in runs.values())),
+        _from_zero("L / max L", 1),
+        _from_zero("posterior mass", max(run.weight.max() for run in runs.values())),
+        Ruler(Label("ln Z"), min(finals) - EVIDENCE_DEPTH, max(finals) + 1, 4, 0.05),
+    ]
+    across = Ruler(Label(f"{MINUS}ln X"), 0, max(run.depth[-1] for run in runs.values()), 6, 0.02)
+    height = 5.2 * line_height()
+    width = figure_width(findings, "single")
+    sheet = Sheet(width, 4 * height + room_below(), keys, warning_for(findings, name))
+    stack = sheet.stack(across, [(ruler, height) for ruler in rulers])
+    for key, run in runs.items():
+        pen = every_pen[key]
+        curves = run.live, run.likelihood, run.weight, run.log_evidence
+        for axes, curve in zip(stack, curves, strict=True):
+            axes.plot(run.depth, curve, **pen.line)
+        low, high = run.log_evidence - run.error, run.log_evidence + run.error
+        stack[-1].fill_between(run.depth, low, high, color=pen.colour, alpha=0.25, linewidth=0)
+    if truth is not None:
+        stack[-1].axhline(truth, **TRUTH)
+    return sheet.figure
+
+
+def _from_zero(title: str, most: float) -> Ruler:
+    return Ruler(Label(title), 0, 1.15 * most, 3)

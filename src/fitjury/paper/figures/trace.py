@@ -1,0 +1,67 @@
+"""An ensemble's walkers, step by step."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from fitjury.analysis.findings import Findings
+from fitjury.basics.study import Label
+from fitjury.core.fit import Fit
+from fitjury.paper.figures.palette import INK, pens
+from fitjury.paper.figures.ruler import Ruler
+from fitjury.paper.figures.sheet import Sheet, figure_width, line_height, room_below, warning_for
+from fitjury.paper.standing import shown_parameters
+
+MOST_STEPS = 250
+
+
+def walker_count(fit: Fit) -> int:
+    """The number of walkers, or 0 unless the rows go step by step through an ensemble."""
+    if fit.groups is None or not len(fit.groups):
+        return 0
+    walkers = len(np.unique(fit.groups))
+    steps, spare = divmod(len(fit.groups), walkers)
+    in_step = not spare and (fit.groups.reshape(steps, walkers) == fit.groups[:walkers]).all()
+    return walkers if in_step and steps > 1 else 0
+
+
+def trace_figure(findings: Findings, name: str) -> Figure:
+    """The ensemble's spread shows drift; its least likely walker shows one stranded or frozen."""
+    fit, pen = findings.posteriors[name], pens(findings.summary)[name]
+    walkers = walker_count(fit)
+    series = [
+        (findings.presentation.label(parameter), fit.column(parameter))
+        for parameter in shown_parameters(findings.summary, findings.presentation)
+        if parameter in fit.names and np.isfinite(fit.column(parameter)).all()
+    ]
+    singled, singled_label = 0, "one walker"
+    if fit.log_likelihood is not None:
+        series.append((Label("ln L"), fit.log_likelihood))
+        singled = int(np.argmin(fit.log_likelihood.reshape(-1, walkers).mean(axis=0)))
+        singled_label = "least likely walker"
+
+    total = len(fit.samples) // walkers
+    kept = np.unique(np.linspace(0, total - 1, MOST_STEPS).astype(int))
+    across = Ruler(Label("stored step after burn-in"), 0, total - 1, margin=0.03)
+    width = figure_width(findings, "single" if len(series) <= 6 else "double")
+    columns = 1 if len(series) <= 6 or width < 5 else 2 if len(series) <= 16 else 3
+    rows, height = -(-len(series) // columns), 5 * line_height()
+    keys = [
+        Line2D([], [], color=pen.colour, label=f"{pen.label} median"),
+        Line2D([], [], color=INK, linewidth=0.4, label=singled_label),
+        Patch(color=pen.tint(0.45), linewidth=0, label="68% of walkers"),
+        Patch(color=pen.tint(0.17), linewidth=0, label=f"all {walkers} walkers"),
+    ]
+    sheet = Sheet(width, rows * height + room_below(), keys, warning_for(findings, name))
+    for column, start in enumerate(range(0, len(series), rows)):
+        chains = [(label, y.reshape(-1, walkers)[kept]) for label, y in series[start:][:rows]]
+        panels = [(Ruler.around(label, y, most_ticks=3, pad=0.1), height) for label, y in chains]
+        stack = sheet.stack(across, panels, (column * width / columns, 0), width / columns)
+        for axes, (_, chain) in zip(stack, chains, strict=True):
+            least, low, median, high, most = np.quantile(chain, (0, 0.16, 0.5, 0.84, 1), axis=1)
+            axes.fill_between(kept, least, most, color=pen.tint(0.17), linewidth=0)
+            axes.fill_between(kept, low, high, color=pen.tint(0.45), linewidth=0)
+            axes.plot(kept, chain[:, singled], color=INK, linewidth=0.4)
+            axes.plot(kept, median, color=pen.colour)
+    return sheet.figure

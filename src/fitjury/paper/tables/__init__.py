@@ -1,0 +1,1 @@
+"""Tables, macros and the methods paragraph, all from a summary."""

@@ -1,0 +1,52 @@
+"""What noise in the likelihood does to each variance and to ln Z, under each correction."""
+
+from typing import Any
+
+from fitjury.basics.study import Label, Presentation
+from fitjury.paper.rounding import round_to_error
+from fitjury.paper.standing import Summary, caveat
+from fitjury.paper.table import LOG_EVIDENCE, Cell, Row, Table
+
+BUDGET_COLUMNS = ("fit", "variant", "quantity", "parameter", "value", "error", "verdict")
+_ORDER = ("noiseless", "raw", "exact", "naive", "bootstrap", "corrected")
+
+
+def _budgets(summary: Summary) -> dict[str, dict[str, Any]]:
+    fits = summary["noise"]["fits"]
+    return {
+        name: {variant: fit["budget"][variant] for variant in _ORDER if variant in fit["budget"]}
+        for name, fit in fits.items()
+        if fit.get("budget")
+    }
+
+
+def budget_table(summary: Summary, presentation: Presentation) -> Table:
+    budgets = _budgets(summary)
+    lines = [line for budget in budgets.values() for line in budget.values()]
+    parameters = list(dict.fromkeys(name for line in lines for name in line["variance"]))
+
+    def row(title: str, line: dict[str, Any]) -> Row:
+        pairs = [*map(line["variance"].get, parameters), line["log_evidence"]]
+        known = [pair if pair and pair[0] is not None else None for pair in pairs]
+        return [title, *(round_to_error(*pair) if pair else None for pair in known)]
+
+    variances: list[Cell] = [Label(f"Var({presentation.label(name).text})") for name in parameters]
+    sections = [
+        [row(f"{name}, {variant}", line) for variant, line in budget.items()]
+        for name, budget in budgets.items()
+    ]
+    notes = ["Errors are the scatter of replicated runs. The corrected fits are the ones to quote."]
+    return Table(["Fit", *variances, LOG_EVIDENCE], sections, notes, caveat(summary))
+
+
+def budget_records(summary: Summary) -> list[dict[str, Any]]:
+    records = []
+    for name, budget in _budgets(summary).items():
+        for variant, line in budget.items():
+            found = [("variance", parameter, pair) for parameter, pair in line["variance"].items()]
+            for quantity, parameter, pair in [*found, ("log_evidence", "", line["log_evidence"])]:
+                values = name, variant, quantity, parameter, *(pair or (None, None))
+                records.append(
+                    dict(zip(BUDGET_COLUMNS, (*values, summary["verdict"]), strict=True))
+                )
+    return records

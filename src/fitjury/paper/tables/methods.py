@@ -1,0 +1,123 @@
+"""A paragraph for the paper on what was run and what came of it."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from fitjury.basics.study import Label, Presentation
+from fitjury.paper import latex
+from fitjury.paper.latex import escape
+from fitjury.paper.rounding import count, decimals, log_evidence, significant
+from fitjury.paper.standing import FINDING, Summary, is_confirmed, listed, main_fits, quoted_fit
+
+METHODS_USAGE = "Its citations are in references.bib."
+
+# What each library does, the package that holds it, and what to cite.
+_LIBRARIES = {
+    "leastsq": ("a Gaussian approximation at the optimum, with SciPy", "scipy", ["scipy"]),
+    "emcee": ("ensemble MCMC with emcee", "emcee", ["emcee"]),
+    "nestle": ("nested sampling with nestle", "nestle", ["skilling", "nestle"]),
+    "dynesty": ("nested sampling with dynesty", "dynesty", ["skilling", "dynesty", "dynesty-code"]),
+}
+
+
+def methods(summary: Summary, presentation: Presentation) -> str:
+    provenance = summary["provenance"]
+    versions = {name.lower(): version for name, version in provenance["versions"].items()}
+    seed = "" if provenance["seed"] is None else f" (seed {provenance['seed']})"
+    sentences = [
+        f"We inferred the parameters with {_versioned('fitjury', 'fitjury', versions)}{seed}.",
+        *_priors(provenance, presentation),
+        *(_run(name, summary["fits"][name], versions) for name in main_fits(summary)),
+        *_noise(summary),
+        *_outcome(summary),
+        rf"Figures were drawn with ChainConsumer{_cite(['chainconsumer'])} and "
+        rf"Matplotlib{_cite(['matplotlib'])}.",
+    ]
+    return "\n".join(
+        textwrap.fill(sentence, 96, break_long_words=False, break_on_hyphens=False)
+        for sentence in sentences
+    )
+
+
+def _versioned(text: str, package: str, versions: Mapping[str, str]) -> str:
+    return f"{text}~{escape(versions[package])}" if versions.get(package) else text
+
+
+def _cite(keys: list[str]) -> str:
+    return rf"~\cite{{{','.join(f'fitjury:{key}' for key in keys)}}}" if keys else ""
+
+
+def _priors(provenance: Mapping[str, Any], presentation: Presentation) -> list[str]:
+    def label(name: str) -> str:
+        return latex.cell(Label(presentation.label(name).text))
+
+    sharing: dict[str, list[str]] = {}
+    for name, prior in provenance["priors"].items():
+        sharing.setdefault(prior, []).append(label(name))
+    priors = [f"{escape(prior)} for {listed(names)}" for prior, names in sharing.items()]
+    fixed = [
+        f"{label(name)} at {latex.cell(significant(value, 12))}"
+        for name, value in provenance["fixed"].items()
+    ]
+    sentences = [f"The priors were {'; '.join(priors)}."] if priors else []
+    return sentences + ([f"We fixed {listed(fixed)}."] if fixed else [])
+
+
+def _run(name: str, fit: Mapping[str, Any], versions: Mapping[str, str]) -> str:
+    if fit["status"] == "skipped":
+        return f"We skipped {escape(name)}."
+    method, package, keys = _LIBRARIES.get(fit["library"], (escape(name), "", []))
+    keys = keys + ["higson"] * bool(fit["settings"].get("dynamic"))
+    settings = ", ".join(
+        f"{escape(key)}~=~{escape(f'{value:g}' if isinstance(value, float) else str(value))}"
+        for key, value in fit["settings"].items()
+        if value is not None
+    )
+    sentence = f"We ran {_versioned(method, package, versions)}{_cite(keys)}"
+    sentence += f" as ``{escape(name)}''" if package and name != fit["library"] else ""
+    sentence += f" ({settings})" if settings else ""
+    if fit["status"] != "ok":
+        return f"{sentence}, which {'failed' if fit['status'] == 'failed' else 'did not converge'}."
+    if not fit["votes"]:
+        return f"{sentence}; it takes no part in the verdict."
+    sentence += f", which gave {latex.cell(count(fit['n_eff']))} effective samples"
+    if fit["n_calls"]:
+        sentence += f" from {latex.cell(count(fit['n_calls']))} likelihood calls"
+    if evidence := log_evidence(fit):
+        sentence += rf" and $\ln Z = {latex.number(evidence)}$"
+    return sentence + "."
+
+
+def _noise(summary: Summary) -> list[str]:
+    if not summary["noise"]:
+        return []
+    if summary["noise"]["unbiased_in"] == "likelihood":
+        return ["The likelihood is a noisy but unbiased estimate, so the fits need no correction."]
+    return [
+        "The log-likelihood is a noisy but unbiased estimate, so each fit was corrected with the "
+        "debiased mean of repeated evaluations."
+    ]
+
+
+def _outcome(summary: Summary) -> list[str]:
+    finding = FINDING[summary["verdict"]]
+    if is_confirmed(summary):
+        tolerance = latex.cell(significant(summary["tolerance"]["posterior"]))
+        sentences = [
+            f"{finding.capitalize()}: allowing for Monte Carlo error, the posteriors of every "
+            f"pair differ by less than a tolerance of {tolerance} (for locations, in units of "
+            "the posterior's width)."
+        ]
+    else:
+        sentences = [rf"\textbf{{This result is not confirmed: {finding}.}}"]
+        sentences += [escape(reason.replace("`", "")) for reason in summary["reasons"]]
+    if name := quoted_fit(summary):
+        sentences.append(f"We quote medians and 68\\% intervals from {escape(name)}.")
+    if goodness := summary["goodness"]:
+        chi_squared = latex.number(decimals(goodness["chi_squared"], 1))
+        dof = latex.cell(count(goodness["dof"]))
+        sentences.append(
+            rf"The best fit has $\chi^2 = {chi_squared}$ for {dof} degrees of freedom."
+        )
+    return sentences
