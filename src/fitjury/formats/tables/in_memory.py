@@ -1,0 +1,51 @@
+"""Tables that Python already holds."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.basics.errors import InputError
+from fitjury.formats.tables.table import Table
+
+
+def table_in_memory(data: Any, source: str, first_row: int = 0) -> Table:
+    columns = [(str(name), _array(column)) for name, column in _named_columns(data, source)]
+    lengths = Counter(len(array) for _, array in columns if array.ndim)
+    rows = lengths.most_common(1)[0][0] if lengths else 0
+    return Table(
+        source,
+        tuple(name for name, _ in columns),
+        [array for _, array in columns],
+        range(first_row, first_row + rows),
+        "row" if first_row else "index",
+    )
+
+
+def _named_columns(data: Any, source: str) -> Iterable[tuple[Any, Any]]:
+    if isinstance(data, Mapping):
+        return data.items()
+    if names := getattr(getattr(data, "dtype", None), "names", None):  # NumPy and astropy
+        return [(name, data[name]) for name in names]
+    if hasattr(data, "iloc") and data.ndim == 2:  # pandas, where a named index is a column too
+        levels = [name for name in data.index.names if name is not None and name not in data]
+        return [*data.items(), *((name, data.index.get_level_values(name)) for name in levels)]
+    if hasattr(data, "columns"):  # other data frames
+        return [(name, data[name]) for name in getattr(data, "column_names", data.columns)]
+    raise InputError(
+        f"{source}: this {type(data).__name__} has no named columns. Give a mapping from names to "
+        "arrays, a structured array or a data frame, or a file with a header."
+    )
+
+
+def _array(column: Any) -> Array:
+    try:
+        array = np.asarray(column)
+    except ValueError:  # Ragged, which matters only if the column is used.
+        return np.fromiter(column, dtype=object)
+    if array.dtype.kind == "S":
+        array = np.char.decode(array, errors="replace")
+    mask = getattr(column, "mask", None)
+    return np.ma.array(array, mask=mask) if isinstance(mask, np.ndarray) else array

@@ -1,0 +1,149 @@
+"""Tables in text files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from fitjury.basics.arrays import Array
+from fitjury.basics.errors import InputError
+from fitjury.formats.tables.opening import reading
+from fitjury.formats.tables.layout import (
+    SAMPLE_ROWS,
+    Layout,
+    Row,
+    could_be_header,
+    find_layout,
+    is_blank,
+    no_header,
+    no_numbers,
+    table_of_rows,
+)
+from fitjury.formats.tables.numbers import is_number
+from fitjury.formats.tables.splitting import COMMENT, SEPARATORS, SPACES, split
+from fitjury.formats.tables.table import Table, too_many_rows
+
+_OTHER_LINES = 10_000  # Room for titles and comments when rows are counted before parsing.
+_SAMPLE_CHARACTERS = 100_000
+# No data: a row of empty cells, or a rule under the header.
+_EMPTY = re.compile(r'[\s,;|\x1a]*|(?:""[,;\t])+""|[\s|+:]*[-=]{3}[-=\s|+:]*')
+_NUMBER_START = frozenset("0123456789.")
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The top of the file, as one separator would have it."""
+
+    separator: str
+    layout: Layout
+    rows: Sequence[Row]
+
+    def merit(self) -> tuple[bool, bool, float, float]:
+        data = [row.cells for row in self.rows if row.number >= self.layout.first_data]
+        named = self.layout.names is not None
+        fitting = sum(map(self.layout.holds, data)) / len(data)
+        numeric = sum(self.layout.numeric) / max(self.layout.width, len(self.layout.numeric))
+        return named and self.layout.width > 1, named, round(fitting, 1), numeric
+
+
+def read_text(path: Path, most_rows: int, *, needs_header: bool = True) -> Table:
+    source, lines = str(path), read_lines(path, most_rows)
+    numbers = [
+        number
+        for number, line in enumerate(lines, 1)
+        if line[:1] in _NUMBER_START or not (_EMPTY.fullmatch(line) or COMMENT.match(line))
+    ]
+    best = max(_readings(source, lines, numbers), key=_Reading.merit, default=None)
+    if best is None:
+        raise no_numbers(source)
+    layout = best.layout
+    if layout.names is None and needs_header:
+        first = next(row for row in best.rows if row.number == layout.first_data)
+        raise no_header(f"{source}, line {first.number}", first.cells)
+    start = layout.header_end if layout.names else _above_first_number(best)
+    numbers = [number for number in numbers if number > start]
+    body = [lines[number - 1] for number in numbers]
+    if (values := _all_numbers(body, best.separator, layout)) is not None:
+        return Table(source, layout.names or ("",) * layout.width, list(values.T), numbers)
+    starts: list[int] = []
+    rows: list[Sequence[str]] = []
+    for number, cells in split(source, body, numbers, best.separator, strict=True):
+        starts.append(number)
+        rows.append(tuple(cells))  # The garbage collector stops visiting tuples, but not lists.
+    return table_of_rows(source, "line", layout, starts, rows)
+
+
+def read_lines(path: Path, most_rows: int) -> list[str]:
+    blocks, count = [], 0
+    with reading(path, "a text file"), path.open("rb") as file:
+        while block := file.read(1 << 24):
+            blocks.append(block)
+            if (count := count + block.count(b"\n")) > most_rows + _OTHER_LINES:
+                raise too_many_rows(path, most_rows)
+    decoded = from_bytes(b"".join(blocks), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise InputError(f"{path}: this is not text that can be read. Save it as CSV in UTF-8.")
+    # Not splitlines, which also breaks at characters that no editor counts as the end of a line.
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _readings(source: str, lines: Sequence[str], numbers: Sequence[int]) -> Iterator[_Reading]:
+    sample = [lines[number - 1] for number in numbers[:SAMPLE_ROWS]]
+    sample = sample[: max(20, _SAMPLE_CHARACTERS // max(map(len, sample), default=1))]
+    for separator in SEPARATORS:
+        if separator != SPACES and not any(separator in line for line in sample):
+            continue
+        try:
+            cut = split(source, sample, numbers[: len(sample)], separator, strict=False)
+            rows = [Row(number, cells) for number, cells in cut if not is_blank(cells)]
+        except InputError:  # With this separator, a line is one enormous cell.
+            continue
+        if layout := find_layout(rows):
+            if layout.names is None:
+                layout = _header_in_comment(lines, layout) or _unnamed_index(lines, rows, layout)
+            yield _Reading(separator, layout, rows)
+
+
+def _header_in_comment(lines: Sequence[str], layout: Layout) -> Layout | None:
+    """NumPy's savetxt writes the header as a comment, with whatever separator it was given."""
+    for number in range(layout.first_data - 1, max(0, layout.first_data - SAMPLE_ROWS), -1):
+        if not COMMENT.match(line := lines[number - 1]):
+            continue
+        text = re.sub(r"^\s*#+ *(columns?\s*:)?", "", line, flags=re.IGNORECASE)
+        for separator in SEPARATORS if text.strip() else ():
+            [(_, cells)] = split("", [text], [number], separator, strict=False)
+            if len(cells) == len(layout.numeric) and could_be_header(cells, layout.numeric):
+                return replace(layout, names=tuple(map(str.strip, cells)), header_end=number)
+    return None
+
+
+def _unnamed_index(lines: Sequence[str], rows: Sequence[Row], layout: Layout) -> Layout:
+    """R's write.table and a printed data frame have one name too few, for want of the index's."""
+    above = [row for row in rows if row.number < layout.first_data]
+    index = [row.cells[0] for row in rows[len(above) :]]
+    if above and index in ([str(i + first) for i in range(len(index))] for first in (0, 1)):
+        number, cells = above[-1]
+        names = ("", *map(str.strip, cells))
+        marked = lines[number - 1].startswith("  ") or lines[layout.first_data - 1][0] == '"'
+        if marked and len(names) == len(layout.numeric) and could_be_header(names, layout.numeric):
+            return replace(layout, names=names, header_end=number)
+    return layout
+
+
+def _above_first_number(found: _Reading) -> int:
+    """With no header, a faulty first row must not pass for a title."""
+    return next(row.number for row in found.rows if any(map(is_number, row.cells))) - 1
+
+
+def _all_numbers(body: Sequence[str], separator: str, layout: Layout) -> Array | None:
+    """The quick way, for a table of nothing but plain numbers."""
+    try:
+        delimiter = separator if separator.strip(" ") else None
+        values = np.loadtxt(body, delimiter=delimiter, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    whole = values.shape == (len(body), layout.width)
+    return values if whole else None
