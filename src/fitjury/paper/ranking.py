@@ -22,7 +22,7 @@ _COLUMNS = (
 
 
 def rank(summaries: Mapping[str, Summary]) -> dict[str, Any]:
-    """The studies from best to worst by mean ln Z, with each sampler's Bayes factors to the best."""
+    """The studies in order of mean ln Z, with each sampler's Bayes factors against the best."""
     _require_same_data(summaries)
     evidences = {study: _evidences(summary) for study, summary in summaries.items()}
     means = {
@@ -103,7 +103,13 @@ def _doubts(studies: list[dict[str, Any]]) -> list[str]:
             factors = [
                 fit for fit in entry["samplers"].values() if fit["log_bayes_factor"] is not None
             ]
-            if any(fit["log_bayes_factor"] > -2 * fit["log_bayes_factor_error"] for fit in factors):
+            if not factors:
+                doubts.append(
+                    f"{study} and {studies[0]['study']} have no nested sampler in common."
+                )
+            elif any(
+                fit["log_bayes_factor"] > -2 * fit["log_bayes_factor_error"] for fit in factors
+            ):
                 doubts.append(
                     f"The lead of {studies[0]['study']} over {study} is under twice its error "
                     "for at least one sampler."

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeGuard
 
 ERROR_DIGITS = 2
 # Errors on the two sides that differ by less than this share of their mean are shown as one.
@@ -91,7 +91,7 @@ def count(value: float) -> Rounded:
     return Rounded(f"{value:,.0f}")
 
 
-def is_defined(entry: Mapping[str, Any] | None) -> bool:
+def is_defined(entry: Mapping[str, Any] | None) -> TypeGuard[Mapping[str, Any]]:
     """Whether a parameter's entry in a summary has numbers."""
     return entry is not None and entry["median"] is not None
 

@@ -102,8 +102,8 @@ def bands_figure(findings: Findings, names: list[str]) -> Figure:
 def _rulers(points: Points, bands: list[Band]) -> tuple[Ruler, Ruler]:
     label, x = points.predictors[0]
     across = Ruler.around(label, x, bands[0].x, pad=0.02)
-    # A band that runs away beyond the data must not flatten them.
-    data = Ruler.around(points.y_label, points.extent, pad=2)
+    # Edges that run away must not flatten the data and the median.
+    data = Ruler.around(points.y_label, points.extent, bands[0].edges[2], pad=1)
     edges = [np.clip(band.edges, data.low, data.high) for band in bands]
     return across, Ruler.around(points.y_label, points.extent, *edges)
 

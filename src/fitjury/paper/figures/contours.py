@@ -7,7 +7,7 @@ import pandas as pd
 from chainconsumer import Chain, PlotConfig
 from chainconsumer.plotting import plot_contour
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.transforms import Affine2D, Transform
 
 from fitjury.paper.figures.density import Surface
@@ -22,7 +22,7 @@ def draw_contours(
     """`to_data` maps the samples that the surface was made from to the axes' data."""
     # ChainConsumer's own smoothing inflates correlated contours, so it gets a finished grid.
     columns, rows = np.indices(surface.density.shape, dtype=float).reshape(2, -1)
-    weights = surface.density.ravel() + 1e-12  # it refuses zero weights
+    weights = surface.density.ravel()
     shares = np.maximum.accumulate(np.clip(surface.shares, 0.01, 0.9999))
     sigmas = [NormalDist().inv_cdf((1 + share) / 2) for share in shares]
     chain = Chain(
@@ -35,19 +35,18 @@ def draw_contours(
         sigmas=[0.0] * filled + [sigmas[0], sigmas[1] + 1e-6],
         color=pen.colour,
         shade=filled,
+        shade_alpha=1.0,
     )
     drawn = len(axes.collections)
     plot_contour(axes, chain, "x", "y", _CONFIG)
 
-    x, y = surface.x, surface.y
-    from_grid = Affine2D().scale(x[1] - x[0], y[1] - y[0]).translate(x[0], y[0])
-    unshear = Affine2D.from_values(1, surface.slope, 0, 1, 0, 0)
     *fills, lines = contours = axes.collections[drawn:]
     for artist in contours:
-        artist.set_transform(from_grid + unshear + to_data + axes.transData)
+        artist.set_transform(Affine2D(surface.to_samples) + to_data + axes.transData)
     # ChainConsumer shifts colours; a sampler keeps its own in every figure.
     line = pen.line
-    lines.set(edgecolor=pen.colour, linestyle=[pen.dashes], alpha=line.get("alpha"))
-    lines.set(linewidth=weight * line["linewidth"], label=pen.name, zorder=3)
+    lines.set_edgecolor(to_rgba(pen.colour, line.get("alpha")))
+    lines.set(linewidth=weight * line["linewidth"], linestyle=[pen.dashes], zorder=3)
+    lines.set_label(pen.name)
     for fill in fills:
-        fill.set(alpha=None, zorder=1, facecolor=[to_rgba(pen.colour, a) for a in (0.38, 0.15)])
+        fill.set(cmap=ListedColormap([pen.tint(0.42), pen.tint(0.17)]), zorder=0.9)

@@ -1,15 +1,18 @@
 """Corner plots: every fit overlaid, or two fits side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D
 
 from fitjury.analysis.findings import Findings
+from fitjury.paper import latex
 from fitjury.paper.figures.contours import draw_contours
 from fitjury.paper.figures.density import surface
 from fitjury.paper.figures.lettering import fitted, plain, points, width_of
@@ -25,7 +28,8 @@ from fitjury.paper.figures.sheet import (
     warning_for,
     widest_tick,
 )
-from fitjury.paper.standing import quoted_fit, shown_fits
+from fitjury.paper.rounding import estimate, is_defined
+from fitjury.paper.standing import quoted_fit, shown_fits, shown_parameters
 
 VARIANT_TITLES = {
     "": "corrected",
@@ -34,6 +38,7 @@ VARIANT_TITLES = {
     "exact": "reweighted to the exact likelihood",
     "bootstrap": "reweighted to the bootstrapped mean",
 }
+MOST_PARAMETERS = 24  # more would be unreadable on a page
 SMALL_PANEL = 0.55  # inches; below this, labels turn and inner panels lose their ticks
 
 
@@ -45,6 +50,9 @@ def overlay(findings: Findings) -> Figure:
     width = figure_width(findings, "single" if len(shown) <= 3 else "double")
     keys = [every_pen[name].key(_remark(shown, name)) for name in names]
     keys += [truth_key()] * any(quantity.truth is not None for quantity in shown)
+    total = len(shown_parameters(findings.summary, findings.presentation))
+    if len(shown) == MOST_PARAMETERS < total:
+        keys.append(Line2D([], [], ls="none", label=f"first {len(shown)} of {total} parameters"))
     if not shown:
         sheet = Sheet(width, 2 * line_height(), keys, warning_for(findings))
         sheet.write(width / 2, line_height(), "No parameter varies in these fits.")
@@ -66,15 +74,16 @@ def side_by_side(findings: Findings, left: str, right: str) -> Figure:
     width = figure_width(findings, "double")
     triangle = Triangle.within(shown, width / 2)
     keys: list[Artist] = [truth_key()] * any(quantity.truth is not None for quantity in shown)
-    heading = 1.3 * line_height()
+    heading = 2.5 * line_height()
     sheet = Sheet(width, heading + triangle.height, warning=warning_for(findings))
     for start, name in ((0.0, left), (width / 2, right)):
-        pen = pens(findings.summary)[name]
+        pen = replace(pens(findings.summary)[name], dashes="solid")
         run, _, variant = name.partition(".")
         title = plain(f"{run}: {VARIANT_TITLES[variant]}") + f" ({pen.status})" * (not pen.trusted)
         size = fitted(title, points(), width / 2 - triangle.left)
         sheet.write(start + triangle.left, 0, title, ha="left", va="top", size=size)
         triangle.draw(sheet, start, heading, {name: pen}, filled=name)
+        triangle.quote(sheet, start, heading, findings.summary["fits"][name]["parameters"])
     if keys and len(shown) > 1:
         sheet.legend(keys, width - 2 * EDGE, heading + EDGE, loc="upper right")
     return sheet.figure
@@ -82,7 +91,7 @@ def side_by_side(findings: Findings, left: str, right: str) -> Figure:
 
 def _quantities(findings: Findings, fits: Sequence[str]) -> list[Quantity]:
     columns = max((len(findings.posteriors[name].names) for name in fits), default=0)
-    return quantities(findings, fits, 20_000 if columns <= 8 else 6_000)
+    return quantities(findings, fits, 20_000 if columns <= 8 else 6_000)[:MOST_PARAMETERS]
 
 
 def _remark(shown: Sequence[Quantity], name: str) -> str:
@@ -115,11 +124,10 @@ class Triangle:
         title_font *= (1 + shrink) / 2
         most_ticks = int(np.clip(rough / 0.3 + 1, 3, 6))
         margin = 0.0 if len(shown) == 1 else min(0.18, 0.05 / rough)
-        rulers = [Ruler(part.label, part.low, part.high, most_ticks, margin) for part in shown]
+        gap = 1.4 * tick_font / 72 / rough
+        rulers = [Ruler(part.label, part.low, part.high, most_ticks, margin, gap) for part in shown]
 
-        titles = [ruler.title() for ruler in rulers]
-        overlong = [width_of(title, title_font) > 0.95 * rough for title in titles]
-        titles = [r.title("\n" if long else " ") for r, long in zip(rulers, overlong, strict=True)]
+        titles = [ruler.title(0.95 * rough, title_font) for ruler in rulers]
         longest = max(width_of(title, title_font) for title in titles)
         turned = longest > 1.25 * rough and rough < 2 * SMALL_PANEL
         lines = max(title.count("\n") for title in titles) + 1
@@ -163,6 +171,16 @@ class Triangle:
                     cells = int(np.clip(110 * self.panel, 32, 140))
                     _draw_joints(axes, x, y, fits, filled, weight, cells)
                 self._mark(sheet, axes, row, column)
+
+    def quote(self, sheet: Sheet, left: float, top: float, entries: Mapping[str, Any]) -> None:
+        """Writes each estimate over its marginal, where there is room to read it."""
+        for index, quantity in enumerate(self.shown if self.panel > SMALL_PANEL else ()):
+            entry = entries.get(quantity.name)
+            if is_defined(entry):
+                text = f"${latex.number(estimate(entry))}$"
+                size = fitted(text, self.tick_font, 0.92 * self.panel)
+                x = left + self.left + (index + 0.48) * self.panel
+                sheet.write(x, top + index * self.panel - 0.03, text, size=size)
 
     def _mark(self, sheet: Sheet, axes: Axes, row: int, column: int) -> None:
         small = self.panel < SMALL_PANEL

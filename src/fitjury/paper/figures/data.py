@@ -81,8 +81,8 @@ def scatter(axes: Axes, x: Array, y: Array) -> None:
     """Many points are smaller, fainter, and lie under the curves."""
     size = float(np.interp(np.log10(len(x)), (1.5, 3.5), (3.0, 1.1)))
     few = len(x) <= MOST_ERROR_BARS
-    style = {"alpha": 1 if few else 0.6, "zorder": 2.2 if few else 1.4}
-    axes.plot(x, y, "o", color=INK, markersize=size, markeredgewidth=0, **style)
+    alpha, layer = (1.0, 2.2) if few else (0.6, 1.4)
+    axes.plot(x, y, "o", color=INK, markersize=size, markeredgewidth=0, alpha=alpha, zorder=layer)
 
 
 def draw_true_curve(axes: Axes, curves: Curves) -> None:

@@ -1,6 +1,6 @@
 """Smoothed densities of equally weighted samples, with levels that hold the mass they claim."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,12 @@ class Marginal:
             self.quantile(1) if self.walls[1] else min(high, inner_high + reach) + pad,
         )
 
+    @cached_property
+    def centred(self) -> Array:
+        """The values about their mean, with outliers pulled in."""
+        clipped = np.clip(self.values, *self.span)
+        return np.asarray(clipped - clipped.mean())
+
     def curve(self) -> tuple[Array, Array]:
         """Points on the density."""
         bandwidth = 1.2 * self.scale * self.n_eff**-0.2
@@ -83,6 +89,7 @@ class _Cells:
             + self.walls[1] * bell[2 * self.count - 1 - row - column]
         )
 
+    @cached_property
     def between_centres(self) -> tuple[Array, Array]:
         """For each sample, the centre before it and how far it lies towards the next."""
         position = np.clip(self.position - 0.5, 0, self.count - 1)
@@ -92,62 +99,61 @@ class _Cells:
 
 @dataclass(frozen=True)
 class Surface:
-    """A density on a grid of x and y - slope * x, in which a thin diagonal ridge is round."""
+    """A density on a grid that is sheared along the samples, so a thin diagonal ridge is round."""
 
-    x: Array
-    y: Array
-    slope: float
-    density: Array  # (len(x), len(y))
+    density: Array
+    to_samples: Array  # the 3 x 3 affine map from a cell's two indices to x and y
     shares: tuple[float, ...]  # of the grid's mass, inside the contours that hold MASSES
 
 
 def surface(x: Marginal, y: Marginal, most_cells: int) -> Surface:
+    if any(y.walls) and not any(x.walls):  # shearing keeps only the first axis's walls straight
+        swapped = surface(y, x, most_cells)
+        return replace(swapped, to_samples=swapped.to_samples[[1, 0, 2]])
     slope, y = _sheared(x, y)
-    rule = 1.1 * x.n_eff ** (-1 / 6)
-    across, up = (_Cells(part, 0.4 * rule * part.scale, most_cells) for part in (x, y))
+    rule = 1.35 * x.n_eff ** (-1 / 6)
+    across, up = (_Cells(part, 0.3 * rule * part.scale, most_cells) for part in (x, y))
     inside = across.inside & up.inside
-    cell = (across.index * up.count + up.index)[inside]
-    mass = np.bincount(cell, minlength=across.count * up.count).reshape(across.count, -1)
-    mass = mass / len(inside)
+    counts = np.bincount(
+        (across.index * up.count + up.index)[inside], None, across.count * up.count
+    )
+    mass = counts.reshape(across.count, -1) / len(inside)
 
     # A narrower kernel is kept only while it predicts left-out samples clearly better, as it does
     # on a curved ridge.
-    density, best = mass, None
-    for factor in (rule, 0.55 * rule, 0.3 * rule):
+    density, best, own = mass, None, 0.0
+    for factor in rule * 0.6 ** np.arange(4):
         left, right = across.kernel(factor * x.scale), up.kernel(factor * y.scale)
         trial = left @ mass @ right
-        score = (
-            np.sum(trial * mass)
-            - np.median(left.diagonal()) * np.median(right.diagonal()) / x.n_eff
-        )
-        if best is not None and score < best + 0.12 * abs(best):
+        own_share = left[len(left) // 2].max() * right[len(right) // 2].max() / x.n_eff
+        score = np.sum(trial * mass) - own_share
+        if best is not None and score < best + 0.1 * abs(best):
             break
-        density, best = trial, score
+        density, best, own = trial, score, own_share
 
-    # Smoothing spreads the mass, so the levels come from the samples themselves.
-    (i, s), (j, t) = across.between_centres(), up.between_centres()
+    # Smoothing spreads the mass, so the levels come from the samples themselves, each
+    # without its own share: counting that would shrink the contours.
+    (i, s), (j, t) = across.between_centres, up.between_centres
     heights = (1 - s) * ((1 - t) * density[i, j] + t * density[i, j + 1])
     heights += s * ((1 - t) * density[i + 1, j] + t * density[i + 1, j + 1])
-    levels = np.quantile(heights * inside, 1 - np.array(MASSES))
+    levels = np.sort((heights - own) * inside)[[int((1 - held) * len(heights)) for held in MASSES]]
 
     # A copy of the outer cells carries the contours all the way to a wall.
-    density = np.pad(density, 1, mode="edge")
+    density = np.pad(density, 1, mode="edge") + 1e-12  # and ChainConsumer refuses zero weights
     shares = tuple(float(density[density >= level].sum() / density.sum()) for level in levels)
-    x_grid, y_grid = (
-        part.centres[0] + part.width * np.arange(-1, part.count + 1) for part in (across, up)
-    )
-    return Surface(x_grid, y_grid, slope, density, shares)
+    x_row = np.array([across.width, 0, across.centres[0] - across.width])
+    y_row = np.array([0, up.width, up.centres[0] - up.width]) + slope * x_row
+    return Surface(density, np.array([x_row, y_row, (0, 0, 1)]), shares)
 
 
 def _sheared(x: Marginal, y: Marginal) -> tuple[float, Marginal]:
     """y less its trend with x, if that leaves it clearly narrower."""
-    dx, dy = (np.clip(part.values, *part.span) for part in (x, y))
-    dx, dy = dx - dx.mean(), dy - dy.mean()
+    dx, dy = x.centred, y.centred
     slope = float(dx @ dy / (dx @ dx))
-    if slope**2 * (dx @ dx) < 0.3 * (dy @ dy):
+    if slope**2 * (dx @ dx) < (0.5 if any(y.walls) else 0.1) * (dy @ dy):
         return 0.0, y
     rest = y.values - slope * x.values
-    # An exact line has no width to draw, so it gets one thinner than the pen.
-    rest = rest + 1e-3 * y.scale * np.sin(np.arange(len(rest))) * (np.ptp(rest) < 1e-3 * y.scale)
+    if np.std(rest) < 1e-3 * y.scale:  # an exact line gets a width that is thinner than the pen
+        rest = rest + 1e-3 * y.scale * np.sin(np.arange(len(rest)))
     residual = Marginal(rest, y.n_eff)
-    return (slope, residual) if 0 < residual.scale < 0.75 * y.scale else (0.0, y)
+    return (slope, residual) if 0 < residual.scale < 0.95 * y.scale else (0.0, y)

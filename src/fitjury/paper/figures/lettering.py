@@ -1,6 +1,8 @@
 """The user's words as Matplotlib text, and the room that they take."""
 
-from functools import lru_cache
+import re
+import unicodedata
+from functools import lru_cache, partial
 
 import matplotlib as mpl
 from matplotlib.cbook import is_math_text
@@ -10,6 +12,8 @@ from matplotlib.textpath import text_to_path
 
 from fitjury.paper.markup import split_maths
 
+_SCRIPTS = {"^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "_": "₀₁₂₃₄₅₆₇₈₉₊₋"}
+
 
 def plain(text: str) -> str:
     return " ".join(text.split()).replace("$", r"\$")
@@ -18,11 +22,22 @@ def plain(text: str) -> str:
 def marked_up(text: str) -> str:
     """A label. Mathematics that Matplotlib cannot set is shown as it was typed."""
     return "".join(
-        f"${part}$"
-        if maths and _can_set(part)
-        else (f"${part}$" if maths else part).replace("$", r"\$")
+        f"${part}$" if maths and _can_set(part) else _as_text(f"${part}$" if maths else part)
         for part, maths in split_maths(" ".join(text.split()))
     )
+
+
+def _as_text(text: str) -> str:
+    # The font has only some of Unicode's raised and lowered digits.
+    text = text.replace("$", r"\$")
+    for operator, characters in _SCRIPTS.items():
+        text = re.sub(f"[{characters}]+", partial(_script, operator), text)
+    return text
+
+
+def _script(operator: str, match: re.Match[str]) -> str:
+    level = unicodedata.normalize("NFKD", match[0]).replace("\N{MINUS SIGN}", "-")
+    return f"${operator}{{{level}}}$"
 
 
 @lru_cache

@@ -67,7 +67,7 @@ _SPARE = (
     Pen("#332288", (0, (1, 1.3)), "h"),
     Pen("#999933", "solid", "p"),
 )
-_VARIANTS = {"raw": 3, "noiseless": 0, "exact": 1, "bootstrap": 2, "naive": 6}
+_VARIANTS = {"raw": 2, "noiseless": 0, "exact": 1, "bootstrap": 3, "naive": 6}
 
 
 def pens(summary: Summary) -> dict[str, Pen]:

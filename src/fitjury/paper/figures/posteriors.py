@@ -18,6 +18,7 @@ from fitjury.paper.standing import shown_parameters
 class Quantity:
     """One parameter in several fits. A marginal's 0 and 1 stand for `low` and `high`."""
 
+    name: str
     label: Label
     low: float
     high: float
@@ -60,7 +61,9 @@ def quantities(findings: Findings, fits: Sequence[str], most_samples: int) -> li
                 name: Marginal((marginal.values - low) / (high - low), marginal.n_eff)
                 for name, marginal in raw.items()
             }
-            found.append(Quantity(Label(label.text, label.unit), low, high, truth, scaled))
+            found.append(
+                Quantity(parameter, Label(label.text, label.unit), low, high, truth, scaled)
+            )
     return found
 
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from fitjury.basics.arrays import Array
 from fitjury.basics.study import Label
-from fitjury.paper.figures.lettering import marked_up
+from fitjury.paper.figures.lettering import marked_up, points, width_of
 
 MINUS = "\N{MINUS SIGN}"
 
@@ -21,12 +21,13 @@ class Ruler:
     label: Label
     low: float
     high: float
-    most_ticks: int = 5
+    most_ticks: int = 6
     margin: float = 0.0  # the share of the axis at each end that has no tick
+    least_gap: float = 0.0  # between ticks, as a share of the axis
 
     @classmethod
     def around(
-        cls, label: Label, *values: Array, most_ticks: int = 5, pad: float = 0.05
+        cls, label: Label, *values: Array, most_ticks: int = 6, pad: float = 0.05
     ) -> "Ruler":
         """A ruler that holds all the values that it can show."""
         shown = np.concatenate([np.ravel(part) for part in values])
@@ -69,7 +70,12 @@ class Ruler:
         spacing = MaxNLocator(self.most_ticks, steps=[1, 2, 4, 5, 10], min_n_ticks=2)
         ticks = np.asarray(spacing.tick_values(low, high))
         slack = 1e-9 * (high - low)
-        return ticks[(ticks >= low - slack) & (ticks <= high + slack)] * unit + float(self.offset)
+        ticks = ticks[(ticks >= low - slack) & (ticks <= high + slack)]
+        if len(ticks) > 2 and (ticks[1] - ticks[0]) * unit < self.least_gap * (
+            self.high - self.low
+        ):
+            ticks = ticks[::2]
+        return np.asarray(ticks * unit + float(self.offset))
 
     def tick_label(self, value: float, _position: int | None = None) -> str:
         if self._by_decades:
@@ -78,16 +84,23 @@ class Ruler:
         unit = 10.0**self.exponent
         step = np.diff(self.ticks).min() if len(self.ticks) > 1 else self.high - self.low
         places = max(0, -math.floor(math.log10(step / unit) + 0.01))
+        # Every other tick of 0.5, 1.0 and 1.5 is a whole step apart, but needs its decimal.
+        shown = self._shifted(self.ticks[0] if len(self.ticks) else 0.0) / unit
+        places += abs(round(shown, places) - shown) > 0.01 * step / unit
         return f"{round(self._shifted(value) / unit, places) + 0.0:.{places}f}".replace("-", MINUS)
 
-    def title(self, separator: str = " ") -> str:
-        """`t - 2459000.6 [1e-3 d]`, set as mathematics where it needs to be."""
+    def title(self, room: float = math.inf, size: float | None = None) -> str:
+        """`t - 2459000.6 [1e-3 d]`, on two lines if one would not fit in `room` inches."""
         name = marked_up(self.label.text)
         if self.offset:
             name += f" {MINUS if self.offset > 0 else '+'} {_written(abs(self.offset))}"
         power = f"$10^{{{self.exponent}}}$" if self.exponent else ""
         unit = f"{power} {marked_up(self.label.unit)}".strip()
-        return f"{name}{separator}[{unit}]" if unit else name
+        if not unit:
+            return name
+        line = f"{name} [{unit}]"
+        fits = room == math.inf or width_of(line, size or points("axes.labelsize")) <= room
+        return line if fits else f"{name}\n[{unit}]"
 
     def mark(self, axis: Axis, *, labelled: bool = True) -> None:
         """Sets the axis's scale, limits and ticks."""

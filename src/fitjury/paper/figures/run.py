@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from fitjury.analysis.findings import Findings
 from fitjury.basics.arrays import Array
 from fitjury.basics.study import Label
+from fitjury.basics.weighted import normalised
 from fitjury.core.fit import Fit
-from fitjury.core.nested_run import log_volumes
+from fitjury.core.nested_run import log_shells, log_volumes
 from fitjury.paper.figures.palette import TRUTH, pens, truth_key
 from fitjury.paper.figures.ruler import MINUS, Ruler
 from fitjury.paper.figures.sheet import Sheet, figure_width, line_height, room_below, warning_for
@@ -29,7 +30,7 @@ class History:
 
     depth: Array
     live: Array
-    likelihood: Array  # over its greatest value in this plot
+    likelihood: Array  # over its greatest value
     weight: Array  # posterior mass per unit of depth
     log_evidence: Array
     error: float
@@ -42,11 +43,15 @@ class History:
         edges = np.linspace(0, depths[-1], BINS + 1)
         gathered = np.interp(edges, np.r_[0, depths], np.r_[0, np.cumsum(fit.weights)])
         depth, weight = (edges[1:] + edges[:-1]) / 2, np.diff(gathered) / edges[1]
-        # The likelihood that the weights imply is the one that a reweighted run has, too.
-        with np.errstate(divide="ignore"):
-            log_likelihood = np.log(np.maximum(weight, 0)) + depth
-            so_far = fit.log_evidence + np.log(np.maximum(gathered[1:] + gathered[:-1], 1e-300) / 2)
-        likelihood = np.exp(log_likelihood - log_likelihood.max())
+        so_far = fit.log_evidence + np.log(np.maximum(gathered[1:] + gathered[:-1], 1e-300) / 2)
+        # The likelihood that the weights imply, since a reweighted run has no other. A noisy one
+        # is averaged over each step.
+        implied = normalised(fit.log_weights - log_shells(fit.live_counts))
+        step = np.minimum(np.searchsorted(edges[1:], depths), BINS - 1)
+        deaths = np.bincount(step, minlength=BINS)
+        held = deaths > 0
+        means = np.bincount(step, implied, BINS)[held] / deaths[held]
+        likelihood = np.interp(depth, depth[held], means / means.max())
         live = np.interp(depth, depths, fit.live_counts)
         return cls(depth, live, likelihood, weight, so_far, fit.log_evidence_error or 0.0)
 
@@ -73,7 +78,7 @@ def run_figure(findings: Findings, name: str) -> Figure:
         _from_zero("posterior mass", max(run.weight.max() for run in runs.values())),
         Ruler(Label("ln Z"), min(finals) - EVIDENCE_DEPTH, max(finals) + 1, 4, 0.05),
     ]
-    across = Ruler(Label(f"{MINUS}ln X"), 0, max(run.depth[-1] for run in runs.values()), 6, 0.02)
+    across = Ruler(Label(f"{MINUS}ln X"), 0, max(run.depth[-1] for run in runs.values()))
     height = 5.2 * line_height()
     width = figure_width(findings, "single")
     sheet = Sheet(width, 4 * height + room_below(), keys, warning_for(findings, name))

@@ -113,12 +113,14 @@ class Sheet:
         """Panels of the given heights over one x axis, filling `width` with their labels."""
         room, (left, top) = room_beside(*(ruler for ruler, _ in panels)), corner
         width = width or self.width
+        titles = [ruler.title(height) for ruler, height in panels]
+        room += 1.2 * line_height("axes.labelsize") * any("\n" in title for title in titles)
         stacked = []
         for index, (ruler, height) in enumerate(panels):
             axes = self.axes(left + room, top + EDGE, width - room - 2 * EDGE, height - EDGE)
             across.mark(axes.xaxis, labelled=index == len(panels) - 1)
             ruler.mark(axes.yaxis)
-            self.title_y(axes, ruler.title(), room)
+            self.title_y(axes, titles[index], room)
             stacked.append(axes)
             top += height
         self.title_x(stacked[-1], across.title())

@@ -88,13 +88,13 @@ class PaperFigure(Figure):
         super().__init__(*args, **kwargs)
         FigureCanvasAgg(self)
         # Copying rcParams by its own methods would look for a backend, and so import pyplot.
-        self._settings = {key: mpl.rcParams[key] for key in mpl.rcParams if key != "backend"}
+        self._settings: Any = {key: mpl.rcParams[key] for key in mpl.rcParams if key != "backend"}
 
     def draw(self, renderer: RendererBase) -> None:
         with mpl.rc_context(self._settings):
             super().draw(renderer)
 
-    def savefig(self, fname: Any, **kwargs: Any) -> None:  # type: ignore[override]
+    def savefig(self, fname: Any, **kwargs: Any) -> None:
         suffix = Path(fname).suffix[1:] if isinstance(fname, str | Path) else ""
         defaults = _SAVING.get((kwargs.get("format") or suffix).lower(), {})
         with mpl.rc_context(self._settings):

@@ -37,7 +37,12 @@ def parameter_table(summary: Summary, presentation: Presentation) -> Table:
     ]
     if evidence := log_evidence(fit):
         truth = presentation.true_log_evidence
-        cells = [LOG_EVIDENCE, evidence, None, None if truth is None else significant(truth, 5)]
+        cells: list[Cell] = [
+            LOG_EVIDENCE,
+            evidence,
+            None,
+            None if truth is None else significant(truth, 5),
+        ]
         sections.append([cells[: 3 + has_truth]])
     return Table(header + ["Truth"] * has_truth, sections, _notes(summary, name), caveat(summary))
 

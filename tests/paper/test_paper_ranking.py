@@ -1,0 +1,58 @@
+import json
+import math
+
+import pytest
+
+from fitjury.basics.errors import InputError
+from fitjury.paper.ranking import rank, write_ranking
+
+
+def summary(verdict="agree", observed="same", **evidences):
+    fit = {"votes": True, "status": "ok", "log_evidence_error": 0.1}
+    fits = {name: {**fit, "log_evidence": value} for name, value in evidences.items()}
+    fits["emcee"] = {**fit, "log_evidence": None}
+    fits["dynesty.raw"] = {**fit, "votes": False, "log_evidence": 99.0}
+    return {"verdict": verdict, "fits": fits, "provenance": {"observed": observed}}
+
+
+def test_models_are_ranked_with_a_bayes_factor_from_each_sampler():
+    ranking = rank(
+        {"flat": summary(nestle=-15, dynesty=-15.2), "line": summary(nestle=-12, dynesty=-12.1)}
+    )
+    assert (ranking["format"], ranking["best"], ranking["confirmed"]) == (1, "line", True)
+    best, other = ranking["studies"]
+    assert (best["rank"], other["rank"], list(other["samplers"])) == (1, 2, ["nestle", "dynesty"])
+    assert best["samplers"]["nestle"]["log_bayes_factor_error"] == 0
+    assert other["samplers"]["nestle"]["bayes_factor"] == pytest.approx(math.exp(-3))
+    assert other["samplers"]["dynesty"]["log_bayes_factor"] == pytest.approx(-3.1)
+    assert other["samplers"]["dynesty"]["log_bayes_factor_error"] == pytest.approx(0.1 * 2**0.5)
+
+
+@pytest.mark.parametrize(
+    ("other", "reason"),
+    [
+        (summary("disagree", nestle=-20), "other is not confirmed: the samplers disagree"),
+        (summary(), "other is not ranked"),
+        (summary(nestle=-12.1), "under twice its error"),
+        (summary(dynesty=-20), "no nested sampler in common"),
+    ],
+)
+def test_a_doubtful_ranking_says_why(other, reason, tmp_path):
+    ranking = rank({"line": summary(nestle=-12), "other": other})
+    assert not ranking["confirmed"]
+    assert reason in ranking["reasons"][0]
+    write_ranking("models", ranking, tmp_path)
+    assert "This ranking is not confirmed." in (tmp_path / "models.tex").read_text()
+
+
+@pytest.mark.parametrize(("observed", "cause"), [("else", "different data"), (None, "no observed")])
+def test_other_data_are_refused(observed, cause):
+    with pytest.raises(InputError, match=cause):
+        rank({"line": summary(nestle=-12), "other": summary(observed=observed, nestle=-13)})
+
+
+def test_a_huge_bayes_factor_is_written(tmp_path):
+    ranking = rank({"line": summary(nestle=-12), "flat": summary(nestle=-1e5)})
+    write_ranking("v1.2", ranking, tmp_path)
+    assert json.loads((tmp_path / "v1.2.json").read_text()) == ranking
+    assert "-99988" in (tmp_path / "v1.2.csv").read_text()
