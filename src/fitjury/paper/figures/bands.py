@@ -61,7 +61,7 @@ def band_figure(findings: Findings, name: str) -> Figure:
     points.draw(main, x)
     for sigmas in (1, 2):
         below.axhspan(-sigmas, sigmas, color=SHADE, alpha=0.13, linewidth=0)
-    below.axhline(0, **pen.line)
+    below.axhline(0, color=pen.deep)
     scatter(below, x, residuals)
     return sheet.figure
 
@@ -77,7 +77,7 @@ def bands_figure(findings: Findings, names: list[str]) -> Figure:
     with np.errstate(divide="ignore", invalid="ignore"):
         sigma = (bands[best].edges[3] - bands[best].edges[1]) / 2
         # Where the model hardly depends on the parameters, the ratio is of two roundings.
-        sigma = np.where(sigma > 1e-3 * np.nanmedian(sigma), sigma, np.nan)
+        sigma = np.where(sigma > 1e-6 * sigma[np.isfinite(sigma)].max(initial=0), sigma, np.nan)
         offsets = {name: (band.edges[1:4] - centre) / sigma for name, band in bands.items()}
     sizes = np.abs(np.concatenate(list(offsets.values())))
     reach = float(np.clip(1.2 * np.quantile(np.r_[1, sizes[np.isfinite(sizes)]], 0.98), 1.7, 8))
@@ -130,11 +130,11 @@ def _fills(pen: Pen) -> dict[int, dict[str, Any]]:
 
 
 def _predictive_line(pen: Pen) -> dict[str, Any]:
-    return {"color": pen.colour, "linewidth": 0.6, "linestyle": (0, (1, 1.2))}
+    return {"color": pen.deep, "linewidth": 0.6, "linestyle": (0, (1, 1.2))}
 
 
 def _band_keys(pen: Pen, prediction: Prediction) -> list[Artist]:
-    keys: list[Artist] = [Line2D([], [], color=pen.colour, label=f"{pen.label} median")]
+    keys: list[Artist] = [Line2D([], [], color=pen.deep, label=f"{pen.label} median")]
     keys += [Patch(label=f"{sigmas}{SIGMA}", **fill) for sigmas, fill in _fills(pen).items()]
     if prediction.predictive is not None:
         keys.append(Line2D([], [], label=f"2{SIGMA} with noise", **_predictive_line(pen)))
@@ -149,7 +149,7 @@ def _draw_bands(axes: Axes, pen: Pen, band: Band, predictive: Band | None) -> No
         _draw_edges(axes, predictive.x, low, high, **_predictive_line(pen))
     for sigmas, fill in reversed(_fills(pen).items()):
         axes.fill_between(band.x, band.edges[2 - sigmas], band.edges[2 + sigmas], **fill)
-    axes.plot(band.x, band.edges[2], color=pen.colour)
+    axes.plot(band.x, band.edges[2], color=pen.deep)
 
 
 def _draw_edges(axes: Axes, x: Array, low: Array, high: Array, **style: Any) -> None:

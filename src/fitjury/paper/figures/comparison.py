@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from fitjury.analysis.findings import Findings
 from fitjury.basics.study import Label
 from fitjury.paper.figures.lettering import fitted, plain, points, width_of
-from fitjury.paper.figures.palette import INK, SHADE, TRUTH, WARNING, Pen, pens
+from fitjury.paper.figures.palette import SHADE, WARNING, Pen, ink, pens, truth_line
 from fitjury.paper.figures.ruler import MINUS, Ruler
 from fitjury.paper.figures.sheet import (
     EDGE,
@@ -27,7 +27,7 @@ from fitjury.paper.rounding import is_defined
 from fitjury.paper.standing import shown_fits, shown_parameters
 
 MOST_PAIRS = 6
-_OUTCOME_COLOURS = {"disagree": WARNING, "inconclusive": "#EE7733", "agree": INK}  # worst first
+_OUTCOME_COLOURS = {"disagree": WARNING, "inconclusive": "#EE7733", "agree": None}  # worst first
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def _draw_panel(axes: Axes, panel: Panel, shown: Sequence[Pen], width: float) ->
             axes.plot(span, (row, row), color=pen.colour, lw=thickness, solid_capstyle="butt")
         axes.plot(value, row, **{**pen.point, "markersize": 4.5})
     if panel.truth is not None:
-        axes.axvline(panel.truth, **TRUTH)
+        axes.axvline(panel.truth, **truth_line())
     return ruler
 
 
@@ -151,8 +151,8 @@ def _worst_pairs(pairs: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
 
 
 def _pair_style(pair: Mapping[str, Any], index: int) -> dict[str, Any]:
-    colour = _OUTCOME_COLOURS[pair["outcome"]]
-    fill = "white" if index % 2 else colour
+    colour = _OUTCOME_COLOURS[pair["outcome"]] or ink()
+    fill = "none" if index % 2 else colour
     return {
         "color": colour,
         "marker": "osD^vP"[index],

@@ -16,7 +16,7 @@ from fitjury.paper import latex
 from fitjury.paper.figures.contours import draw_contours
 from fitjury.paper.figures.density import surface
 from fitjury.paper.figures.lettering import fitted, plain, points, width_of
-from fitjury.paper.figures.palette import TRUTH, Pen, pens, truth_key
+from fitjury.paper.figures.palette import Pen, pens, truth_key, truth_line
 from fitjury.paper.figures.posteriors import Quantity, quantities
 from fitjury.paper.figures.ruler import Ruler
 from fitjury.paper.figures.sheet import (
@@ -260,7 +260,8 @@ def _draw_joints(
 
 
 def _draw_truth(axes: Axes, x: float | None, y: float | None, weight: float) -> None:
-    style = {**TRUTH, "linewidth": weight * TRUTH["linewidth"], "zorder": 4}
+    style = {**truth_line(), "zorder": 4}
+    style["linewidth"] *= weight
     if x is not None:
         axes.axvline(x, **style)
     if y is not None:

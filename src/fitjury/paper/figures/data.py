@@ -11,7 +11,7 @@ from fitjury.analysis.findings import Curves, Findings
 from fitjury.basics.arrays import Array
 from fitjury.basics.study import Label
 from fitjury.basics.weighted import spread_evenly
-from fitjury.paper.figures.palette import INK, TRUTH, truth_key
+from fitjury.paper.figures.palette import ink, truth_key, truth_line
 from fitjury.paper.figures.ruler import Ruler
 from fitjury.paper.figures.sheet import Sheet, figure_width, room_below
 
@@ -67,13 +67,15 @@ class Points:
     def key(self) -> Line2D:
         total, shown = len(self.curves.observed), len(self.rows)
         label = "data" if shown == total else f"data ({shown:,} of {total:,} rows)"
-        return Line2D([], [], color=INK, marker="o", markersize=2.5, linestyle="none", label=label)
+        return Line2D(
+            [], [], color=ink(), marker="o", markersize=2.5, linestyle="none", label=label
+        )
 
     def draw(self, axes: Axes, x: Array) -> None:
         if self.errors is not None:
             # One broken line is drawn far faster than a line for each bar.
             bars = np.column_stack([self.y - self.errors, self.y + self.errors, self.y * np.nan])
-            axes.plot(np.repeat(x, 3), bars.ravel(), color=INK, linewidth=0.5, zorder=2.2)
+            axes.plot(np.repeat(x, 3), bars.ravel(), color=ink(), linewidth=0.5, zorder=2.2)
         scatter(axes, x, self.y)
 
 
@@ -82,12 +84,12 @@ def scatter(axes: Axes, x: Array, y: Array) -> None:
     size = float(np.interp(np.log10(len(x)), (1.5, 3.5), (3.0, 1.1)))
     few = len(x) <= MOST_ERROR_BARS
     alpha, layer = (1.0, 2.2) if few else (0.6, 1.4)
-    axes.plot(x, y, "o", color=INK, markersize=size, markeredgewidth=0, alpha=alpha, zorder=layer)
+    axes.plot(x, y, "o", color=ink(), markersize=size, markeredgewidth=0, alpha=alpha, zorder=layer)
 
 
 def draw_true_curve(axes: Axes, curves: Curves) -> None:
     if curves.truth is not None:
-        axes.plot(*curves.truth, zorder=2.1, **TRUTH)
+        axes.plot(*curves.truth, zorder=2.1, **truth_line())
 
 
 def true_curve_keys(curves: Curves) -> list[Line2D]:

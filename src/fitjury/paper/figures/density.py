@@ -28,7 +28,8 @@ class Marginal:
     def scale(self) -> float:
         """The standard deviation of a Gaussian that is as dense; gaps between modes don't count."""
         knots = self._ordered[np.linspace(0, len(self.values) - 1, 25).astype(int)]
-        return float(np.median(np.diff(knots)) * 24 / np.pi)
+        # Most of the steps are zero if the samples take only a few values.
+        return float(np.median(np.diff(knots)) * 24 / np.pi or (knots[-1] - knots[0]) / 20)
 
     @cached_property
     def walls(self) -> tuple[bool, bool]:

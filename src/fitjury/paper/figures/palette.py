@@ -3,16 +3,29 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import matplotlib as mpl
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
 
 from fitjury.paper.figures.lettering import plain
 from fitjury.paper.standing import Summary
 
-INK = "#222222"
 WARNING = "#B00020"
 SHADE = "#808080"
-TRUTH: dict[str, Any] = {"color": "black", "linestyle": (0, (2.5, 1.5)), "linewidth": 0.7}
+
+
+def ink() -> str:
+    """For data and the truth: black, unless the user's style has a dark page."""
+    return "#1A1A1A" if sum(_paper()) > 1.5 else "#EEEEEE"
+
+
+def _paper() -> tuple[float, float, float]:
+    colour = mpl.rcParams["axes.facecolor"]
+    return (1.0, 1.0, 1.0) if colour == "none" else to_rgb(colour)
+
+
+def truth_line() -> dict[str, Any]:
+    return {"color": ink(), "linestyle": (0, (2.5, 1.5)), "linewidth": 0.7}
 
 
 @dataclass(frozen=True)
@@ -38,7 +51,7 @@ class Pen:
 
     @property
     def point(self) -> dict[str, Any]:
-        fill = self.colour if self.trusted else "white"
+        fill = self.colour if self.trusted else self.tint(0)
         return {"color": self.colour, "marker": self.marker, "markersize": 3.5, "mfc": fill}
 
     def key(self, remark: str = "") -> Line2D:
@@ -47,7 +60,16 @@ class Pen:
         return Line2D([], [], label=self.label + remark, **line)
 
     def tint(self, strength: float) -> str:
-        red, green, blue = (1 - strength * (1 - part) for part in to_rgb(self.colour))
+        return self._mixed(_paper(), strength)
+
+    @property
+    def deep(self) -> str:
+        """For a line that lies on this pen's own tints."""
+        return self._mixed(to_rgb(ink()), 0.75)
+
+    def _mixed(self, other: tuple[float, float, float], strength: float) -> str:
+        parts = zip(to_rgb(self.colour), other, strict=True)
+        red, green, blue = (strength * own + (1 - strength) * rest for own, rest in parts)
         return to_hex((red, green, blue))
 
 
@@ -84,10 +106,10 @@ def pens(summary: Summary) -> dict[str, Pen]:
     foreign = not any(fit["library"] for fit in fits.values())
     spare = [*list(free.values())[: 3 * foreign], *_SPARE]
     spare = [pen for pen in spare if pen not in taken.values()] or spare
-    for index, name in enumerate(name for name in fits if name not in taken.copy()):
+    for index, name in enumerate([name for name in fits if name not in taken]):
         taken[name] = spare[index % len(spare)]
     return {name: replace(taken[name], name=name, status=fits[name]["status"]) for name in fits}
 
 
 def truth_key(label: str = "truth") -> Line2D:
-    return Line2D([], [], label=label, **TRUTH)
+    return Line2D([], [], label=label, **truth_line())

@@ -11,7 +11,7 @@ from fitjury.basics.study import Label
 from fitjury.basics.weighted import normalised
 from fitjury.core.fit import Fit
 from fitjury.core.nested_run import log_shells, log_volumes
-from fitjury.paper.figures.palette import TRUTH, pens, truth_key
+from fitjury.paper.figures.palette import pens, truth_key, truth_line
 from fitjury.paper.figures.ruler import MINUS, Ruler
 from fitjury.paper.figures.sheet import Sheet, figure_width, line_height, room_below, warning_for
 from fitjury.paper.rounding import log_evidence
@@ -91,7 +91,7 @@ def run_figure(findings: Findings, name: str) -> Figure:
         low, high = run.log_evidence - run.error, run.log_evidence + run.error
         stack[-1].fill_between(run.depth, low, high, color=pen.colour, alpha=0.25, linewidth=0)
     if truth is not None:
-        stack[-1].axhline(truth, **TRUTH)
+        stack[-1].axhline(truth, **truth_line())
     return sheet.figure
 
 

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 from fitjury.analysis.findings import Findings
 from fitjury.basics.study import Label
 from fitjury.core.fit import Fit
-from fitjury.paper.figures.palette import INK, pens
+from fitjury.paper.figures.palette import ink, pens
 from fitjury.paper.figures.ruler import Ruler
 from fitjury.paper.figures.sheet import Sheet, figure_width, line_height, room_below, warning_for
 from fitjury.paper.standing import shown_parameters
@@ -43,13 +43,14 @@ def trace_figure(findings: Findings, name: str) -> Figure:
 
     total = len(fit.samples) // walkers
     kept = np.unique(np.linspace(0, total - 1, MOST_STEPS).astype(int))
-    across = Ruler(Label("stored step after burn-in"), 0, total - 1, margin=0.03)
+    steps = fit.settings.get("discard", 0) + fit.settings.get("thin", 1) * kept
+    across = Ruler(Label("step"), steps[0], steps[-1], margin=0.03)
     width = figure_width(findings, "single" if len(series) <= 6 else "double")
     columns = 1 if len(series) <= 6 or width < 5 else 2 if len(series) <= 16 else 3
     rows, height = -(-len(series) // columns), 5 * line_height()
     keys = [
         Line2D([], [], color=pen.colour, label=f"{pen.label} median"),
-        Line2D([], [], color=INK, linewidth=0.4, label=singled_label),
+        Line2D([], [], color=ink(), linewidth=0.4, label=singled_label),
         Patch(color=pen.tint(0.45), linewidth=0, label="68% of walkers"),
         Patch(color=pen.tint(0.17), linewidth=0, label=f"all {walkers} walkers"),
     ]
@@ -59,9 +60,11 @@ def trace_figure(findings: Findings, name: str) -> Figure:
         panels = [(Ruler.around(label, y, most_ticks=3, pad=0.1), height) for label, y in chains]
         stack = sheet.stack(across, panels, (column * width / columns, 0), width / columns)
         for axes, (_, chain) in zip(stack, chains, strict=True):
-            least, low, median, high, most = np.quantile(chain, (0, 0.16, 0.5, 0.84, 1), axis=1)
-            axes.fill_between(kept, least, most, color=pen.tint(0.17), linewidth=0)
-            axes.fill_between(kept, low, high, color=pen.tint(0.45), linewidth=0)
-            axes.plot(kept, chain[:, singled], color=INK, linewidth=0.4)
-            axes.plot(kept, median, color=pen.colour)
+            least, low, median, high, most = np.quantile(
+                chain, (0, 0.16, 0.5, 0.84, 1), axis=1, method="nearest"
+            )
+            axes.fill_between(steps, least, most, color=pen.tint(0.17), linewidth=0)
+            axes.fill_between(steps, low, high, color=pen.tint(0.45), linewidth=0)
+            axes.plot(steps, chain[:, singled], color=ink(), linewidth=0.4)
+            axes.plot(steps, median, color=pen.colour)
     return sheet.figure
