@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from fitjury.basics.errors import InputError
-from fitjury.formats.tables.opening import reading
 from fitjury.formats.tables.in_memory import table_in_memory
+from fitjury.formats.tables.opening import reading
 from fitjury.formats.tables.table import Table
 
 

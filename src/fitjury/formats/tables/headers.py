@@ -13,7 +13,7 @@ def identifier(header: str) -> str:
 
 
 def _without_unit(header: str) -> str:
-    return identifier(_UNIT.sub("", header))
+    return identifier(_UNIT.sub("", unicodedata.normalize("NFKC", header)))
 
 
 # From strict to loose. Case goes last, so that `t (s)` and `T (K)` stay apart.

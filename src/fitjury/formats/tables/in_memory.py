@@ -11,7 +11,11 @@ from fitjury.basics.errors import InputError
 from fitjury.formats.tables.table import Table
 
 
-def table_in_memory(data: Any, source: str, first_row: int = 0) -> Table:
+def table_in_memory(
+    data: Any, source: str, first_row: int = 0, *, needs_header: bool = True
+) -> Table:
+    if not needs_header and isinstance(data, np.ndarray | list | tuple) and not field_names(data):
+        return _unnamed(_array(data), source)
     columns = [(str(name), _array(column)) for name, column in _named_columns(data, source)]
     lengths = Counter(len(array) for _, array in columns if array.ndim)
     rows = lengths.most_common(1)[0][0] if lengths else 0
@@ -24,14 +28,27 @@ def table_in_memory(data: Any, source: str, first_row: int = 0) -> Table:
     )
 
 
+def field_names(data: Any) -> tuple[str, ...]:
+    """The columns of a structured array or an astropy table."""
+    return getattr(getattr(data, "dtype", None), "names", None) or ()
+
+
+def _unnamed(array: Array, source: str) -> Table:
+    if array.ndim not in (1, 2):
+        raise InputError(f"{source}: it has shape {array.shape}. Give rows and columns.")
+    columns = list(array.T) if array.ndim == 2 else [array]
+    return Table(source, ("",) * len(columns), columns, range(len(array)), "index")
+
+
 def _named_columns(data: Any, source: str) -> Iterable[tuple[Any, Any]]:
     if isinstance(data, Mapping):
         return data.items()
-    if names := getattr(getattr(data, "dtype", None), "names", None):  # NumPy and astropy
+    if names := field_names(data):
         return [(name, data[name]) for name in names]
     if hasattr(data, "iloc") and data.ndim == 2:  # pandas, where a named index is a column too
         levels = [name for name in data.index.names if name is not None and name not in data]
-        return [*data.items(), *((name, data.index.get_level_values(name)) for name in levels)]
+        index = [(name, data.index.get_level_values(name)) for name in levels]
+        return [*data.items(), *index]
     if hasattr(data, "columns"):  # other data frames
         return [(name, data[name]) for name in getattr(data, "column_names", data.columns)]
     raise InputError(

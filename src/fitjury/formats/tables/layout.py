@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from fitjury.basics.errors import InputError, quoted
@@ -91,6 +91,15 @@ def could_be_header(cells: Sequence[Any], numeric: Sequence[bool]) -> bool:
     return named == len(above) or (named >= 2 and not any(is_number(cells[i]) for i in above[:2]))
 
 
+def numbered_header(rows: Sequence[Row], layout: Layout) -> Layout:
+    """A data frame that has no names is saved with 0, 1, 2... above its columns."""
+    names = tuple(map(_text, rows[0].cells))
+    numbers = names[1:] if names[0] == "" else names
+    if layout.names is None and numbers == tuple(map(str, range(len(numbers)))):
+        return replace(layout, names=names, header_end=rows[0].number)
+    return layout
+
+
 def _are_units(row: Row, under: Row) -> bool:
     cells = [_text(cell) for cell in row.cells]
     return (
@@ -142,7 +151,8 @@ def _ragged(place: str, cells: Sequence[Any], width: int) -> InputError:
 
 def no_numbers(source: object) -> InputError:
     return InputError(
-        f"{source}: it has no rows of numbers. Give a header, then a row for each point."
+        f"{source}: it has no rows of numbers. Give a header, then a row for each point, "
+        "as CSV in UTF-8 or as xlsx."
     )
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from fitjury.basics.errors import InputError, quoted
-from fitjury.formats.tables.opening import reading
 from fitjury.formats.tables.layout import (
     SAMPLE_ROWS,
     Row,
@@ -13,8 +12,10 @@ from fitjury.formats.tables.layout import (
     is_blank,
     no_header,
     no_numbers,
+    numbered_header,
     table_of_rows,
 )
+from fitjury.formats.tables.opening import reading
 from fitjury.formats.tables.splitting import COMMENT
 from fitjury.formats.tables.table import Table
 
@@ -35,6 +36,7 @@ def read_workbook(path: Path, *, needs_header: bool = True) -> Table:
             "Hide the sheets that are not to be read, or save one as a file of its own."
         )
     source, layout = f"{path}, sheet {quoted(title)}", layouts[title]
+    layout = layout if needs_header else numbered_header(sheets[title], layout)
     rows = [row for row in sheets[title] if row.number > layout.header_end]
     if layout.names is None and needs_header:
         raise no_header(f"{source}, row {rows[0].number}", rows[0].cells)

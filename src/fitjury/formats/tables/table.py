@@ -67,6 +67,9 @@ class Table:
             raise InputError(f"{place}: {bad.complaint}") from None
         return values
 
+    def matrix(self, indices: Sequence[int]) -> Array:
+        return np.column_stack([self.numbers(index) for index in indices])
+
     def _title(self, index: int) -> str:
         return f"column {quoted(self.names[index]) if self.names[index] else index + 1}"
 

@@ -10,7 +10,6 @@ from charset_normalizer import from_bytes
 
 from fitjury.basics.arrays import Array
 from fitjury.basics.errors import InputError
-from fitjury.formats.tables.opening import reading
 from fitjury.formats.tables.layout import (
     SAMPLE_ROWS,
     Layout,
@@ -20,16 +19,18 @@ from fitjury.formats.tables.layout import (
     is_blank,
     no_header,
     no_numbers,
+    numbered_header,
     table_of_rows,
 )
 from fitjury.formats.tables.numbers import is_number
+from fitjury.formats.tables.opening import reading
 from fitjury.formats.tables.splitting import COMMENT, SEPARATORS, SPACES, split
 from fitjury.formats.tables.table import Table, too_many_rows
 
 _OTHER_LINES = 10_000  # Room for titles and comments when rows are counted before parsing.
 _SAMPLE_CHARACTERS = 100_000
-# No data: a row of empty cells, or a rule under the header.
-_EMPTY = re.compile(r'[\s,;|\x1a]*|(?:""[,;\t])+""|[\s|+:]*[-=]{3}[-=\s|+:]*')
+# No data: a row of empty cells, a rule under the header, or Markdown's fence.
+_EMPTY = re.compile(r'[\s,;|\x1a]*|(?:""[,;\t])+""|[\s|+:]*[-=]{3}[-=\s|+:]*|```\w*')
 _NUMBER_START = frozenset("0123456789.")
 
 
@@ -59,7 +60,7 @@ def read_text(path: Path, most_rows: int, *, needs_header: bool = True) -> Table
     best = max(_readings(source, lines, numbers), key=_Reading.merit, default=None)
     if best is None:
         raise no_numbers(source)
-    layout = best.layout
+    layout = best.layout if needs_header else numbered_header(best.rows, best.layout)
     if layout.names is None and needs_header:
         first = next(row for row in best.rows if row.number == layout.first_data)
         raise no_header(f"{source}, line {first.number}", first.cells)
@@ -84,10 +85,10 @@ def read_lines(path: Path, most_rows: int) -> list[str]:
             if (count := count + block.count(b"\n")) > most_rows + _OTHER_LINES:
                 raise too_many_rows(path, most_rows)
     decoded = from_bytes(b"".join(blocks), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    if decoded is None:
         raise InputError(f"{path}: this is not text that can be read. Save it as CSV in UTF-8.")
     # Not splitlines, which also breaks at characters that no editor counts as the end of a line.
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return str(decoded).replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def _readings(source: str, lines: Sequence[str], numbers: Sequence[int]) -> Iterator[_Reading]:

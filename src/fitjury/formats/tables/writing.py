@@ -6,27 +6,34 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+import orjson
 
 from fitjury.basics.arrays import Array
 
-_ROWS_AT_ONCE = 10_000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_CELLS_AT_ONCE = 100_000
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_table(path: Path, columns: Mapping[str, Array]) -> None:
     """A CSV file whose header no spreadsheet will run as a formula."""
-    header = [
-        f"'{name}" if name.lstrip(" ").startswith(_FORMULA_STARTS) else name for name in columns
-    ]
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerow(header)
+        csv.writer(file, lineterminator="\n").writerow(map(_inert, columns))
         write_rows(file, list(columns.values()), ",")
 
 
+def _inert(name: str) -> str:
+    text = " ".join(name.split())
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
 def write_rows(file: TextIO, columns: Sequence[Array], separator: str) -> None:
-    """Each number in the shortest form that reads back exactly."""
-    values = np.column_stack(columns).astype(float, copy=False)
-    row = separator.join(["%r"] * values.shape[1]) + "\n"
-    for start in range(0, len(values), _ROWS_AT_ONCE):
-        block = values[start : start + _ROWS_AT_ONCE]
-        file.write(row * len(block) % tuple(block.ravel().tolist()))
+    """Each number in the fewest digits that read back exactly."""
+    values = np.ascontiguousarray(np.column_stack(columns), dtype=float)
+    step = max(1, _CELLS_AT_ONCE // values.shape[1])
+    for start in range(0, len(values), step):
+        block = values[start : start + step]
+        # orjson finds the same digits as repr, ten times sooner, but writes nan and inf as null.
+        text = orjson.dumps(block, option=orjson.OPT_SERIALIZE_NUMPY).decode()[2:-2]
+        if special := block[~np.isfinite(block)].tolist():
+            text = text.replace("null", "%r") % tuple(special)
+        file.write(text.replace("],[", "\n").replace(",", separator) + "\n")

@@ -1,0 +1,63 @@
+"""GetDist's weighted chain, and the dead-birth file that anesthetic reads."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.core.fit import Fit
+from fitjury.formats.tables.writing import write_rows
+
+Ranges = Mapping[str, tuple[float | None, float | None]]
+
+
+def write_getdist(root: Path, fit: Fit, paramnames: str, ranges: Ranges) -> None:
+    weights = fit.weights / fit.weights.max()  # GetDist counts a weight of 1 as one sample.
+    # Walker by walker, since GetDist finds a chain's correlation from neighbouring rows.
+    rows = np.arange(len(weights)) if fit.groups is None else np.argsort(fit.groups, kind="stable")
+    rows = rows[weights[rows] > 0]
+    log_posterior = np.zeros(len(weights))
+    for term in (fit.log_likelihood, fit.log_prior) if fit.log_likelihood is not None else ():
+        log_posterior += 0 if term is None else term
+    # GetDist would take emcee_2.txt for a second chain of the fit called emcee.
+    ending = "_1.txt" if re.search(r"[_.]\d+$", root.name) else ".txt"
+    _write_numbers(root, ending, [weights[rows], 0 - log_posterior[rows], fit.samples[rows]])
+    _write_text(root, ".paramnames", paramnames)
+    _write_text(root, ".ranges", "".join(_range(name, fit, ranges) for name in fit.names))
+    _write_text(root, ".properties.ini", f"sampler={_sampler(fit)}\nburn_removed=T\n")
+
+
+def write_dead_birth(root: Path, fit: Fit, paramnames: str) -> None:
+    assert fit.log_likelihood is not None
+    assert fit.log_likelihood_birth is not None
+    columns = [fit.samples, fit.log_likelihood, fit.log_likelihood_birth]
+    _write_numbers(root, "_dead-birth.txt", columns)
+    _write_text(root, ".paramnames", paramnames)
+
+
+def _sampler(fit: Fit) -> str:
+    if fit.live_counts is not None:
+        return "nested"
+    return "uncorrelated" if fit.groups is None else "mcmc"
+
+
+def _range(name: str, fit: Fit, ranges: Ranges) -> str:
+    bounds = fit.periods.get(name) or ranges.get(name, (None, None))
+    low, high = ("N" if end is None or np.isinf(end) else repr(float(end)) for end in bounds)
+    if name not in fit.periods:
+        return f"{name} {low} {high}\n"
+    # A peak across the cut may have been made whole, which takes samples past the prior's end.
+    values, (start, end) = fit.column(name), fit.periods[name]
+    inside = start <= values.min() and values.max() <= end
+    return f"{name} {low} {high} periodic\n" if inside else f"{name} N N\n"
+
+
+def _write_numbers(root: Path, ending: str, columns: Sequence[Array]) -> None:
+    with Path(f"{root}{ending}").open("w", encoding="utf-8", newline="") as file:
+        write_rows(file, columns, " ")
+
+
+def _write_text(root: Path, ending: str, text: str) -> None:
+    Path(f"{root}{ending}").write_text(text, encoding="utf-8", newline="")
