@@ -10,6 +10,7 @@ from fitjury.basics.errors import InputError, quoted
 from fitjury.core.fit import Fit
 from fitjury.formats.tables import Table
 from fitjury.formats.tables.layout import is_blank
+from fitjury.formats.tables.numbers import is_number
 
 # Headers are matched in lower case, with no spaces, points or hyphens and no single underscores.
 _ROLES = {
@@ -96,7 +97,7 @@ def _groups(table: Table, indices: Sequence[int]) -> Array:
     groups = np.zeros(len(table), dtype=int)
     for index in indices:
         labels = np.asarray(table.cells[index])
-        if labels.dtype.kind in "biuf":
+        if labels.dtype.kind in "biuf" or is_number(labels[0]):
             labels = table.numbers(index)
         else:
             labels = np.char.strip(labels.astype(str))

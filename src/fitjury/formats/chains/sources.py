@@ -40,7 +40,8 @@ def read_chain(source: Any, names: Sequence[str] | None = None, discard: int | N
         fit = fit_from_arrays(arrays, path)
         return checked(fit, path, names) if len(fit.samples) or fit.status == "ok" else fit
     with reading(path, "a chain"):
-        return checked(_from_object(arrays, str(path), discard), path, names)
+        only = [array for array in arrays.values() if len(arrays) == 1 and array.ndim > 1]
+        return checked(_from_object(only[0] if only else arrays, str(path), discard), path, names)
 
 
 def _from_file(path: Path, discard: int | None) -> Fit:

@@ -7,7 +7,14 @@ from fitjury.basics.study import Label
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "_%${} "}
-    | {"\\": r"\backslash{}", "^": r"\wedge{}", "~": r"\sim{}", "&": r"\ and\ "}
+    | {
+        "\\": r"\backslash{}",
+        "^": r"\wedge{}",
+        "~": r"\sim{}",
+        "&": r"\ and\ ",
+        '"': "\N{RIGHT DOUBLE QUOTATION MARK}",
+        "`": "'",
+    }
 )
 # GetDist takes # for the start of a comment and ! for a backslash, escaped or not.
 _RESERVED = {re.compile(r"\\?#"): r"\\sharp{}", re.compile(r"\\?!"): ""}
@@ -28,7 +35,9 @@ def _label(label: Label) -> str:
 
 
 def _mathematics(text: str) -> str:
-    parts = re.split(r"\$([^$]+)\$", " ".join(text.split()))  # Odd parts were between dollars.
+    parts = re.split(
+        r"\$([^$ ][^$]*| [^$]+ )\$", " ".join(text.split())
+    )  # Odd parts were between dollars.
     return "".join(
         part
         if index % 2 or re.fullmatch(r"[^\W_]?", part)

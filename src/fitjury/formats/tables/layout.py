@@ -62,7 +62,17 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     if not counts:
         return None
     # Rows with more numbers count for more, so that a block of `key, value` notes does not win.
-    numeric = max(counts, key=lambda pattern: counts[pattern] * sum(pattern) ** 2)
+    best, *others = sorted(counts, key=lambda pattern: -counts[pattern] * sum(pattern) ** 2)
+    layout = _layout_with(best, rows, patterns)
+    if layout.names is None and counts[best] == 1 and others:  # One odd row in a short table.
+        second = _layout_with(others[0], rows, patterns)
+        return second if second.names else layout
+    return layout
+
+
+def _layout_with(
+    numeric: tuple[bool, ...], rows: Sequence[Row], patterns: Sequence[tuple[bool, ...]]
+) -> Layout:
     wanted = {i for i, number in enumerate(numeric) if number}
     first = next(
         i for i, found in enumerate(patterns) if all(j < len(found) and found[j] for j in wanted)
@@ -95,9 +105,17 @@ def numbered_header(rows: Sequence[Row], layout: Layout) -> Layout:
     """A data frame that has no names is saved with 0, 1, 2... above its columns."""
     names = tuple(map(_text, rows[0].cells))
     numbers = names[1:] if names[0] == "" else names
-    if layout.names is None and numbers == tuple(map(str, range(len(numbers)))):
+    if layout.names is None and len(rows) > 1 and numbers == tuple(map(str, range(len(numbers)))):
         return replace(layout, names=names, header_end=rows[0].number)
     return layout
+
+
+def first_row_of_data(rows: Sequence[Row], layout: Layout) -> int:
+    if layout.names:
+        below = (row.number for row in rows if row.number > layout.header_end)
+    else:  # A faulty first row must not pass for a title.
+        below = (row.number for row in rows if any(map(is_number, row.cells)))
+    return next(below)
 
 
 def _are_units(row: Row, under: Row) -> bool:

@@ -3,16 +3,19 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from fitjury.basics.errors import InputError, quoted
 from fitjury.formats.tables.numbers import is_number
 
 SPACES = " "
 WIDE_GAPS = "  "  # Aligned columns whose cells may hold single spaces.
-SEPARATORS = (",", ";", "\t", "|", SPACES, WIDE_GAPS)
+BLANKS = (SPACES, WIDE_GAPS)
+SEPARATORS = (",", ";", "\t", "|", *BLANKS)
 
-# Spreadsheets write errors as #N/A or #DIV/0!, and those are cells, not comments.
-COMMENT = re.compile(r"\s*#(?!N/A|NV\b|[A-Z/0]+[!?])")
+# Spreadsheets write #N/A, #DIV/0! or ##### in place of a number: those are cells, not comments.
+COMMENT = re.compile(r"\s*#(?!N/A|NV\b|[A-Z/0]+[!?]|#{2,}[,;\t][^\d]*\d)")
+_NOT_PLAIN = re.compile(r'["(\[#]')
 _CELL = {
     # A unit in brackets belongs to the word before it.
     SPACES: re.compile(r'"[^"]*"|[^\s\d.+-]\S*(?: (?:\([^()]*\)|\[[^\[\]]*\]))?|\S+'),
@@ -21,14 +24,14 @@ _CELL = {
 
 
 def split(
-    source: str, lines: Sequence[str], numbers: Sequence[int], separator: str, *, strict: bool
+    source: str, lines: Sequence[str], numbers: Sequence[int], separator: str
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and cells."""
-    if separator in _CELL:
+    if separator in BLANKS:
         for number, line in zip(numbers, lines, strict=True):
-            yield number, _split_at_spaces(line, separator)
+            yield number, split_line(line, separator)
         return
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 0  # A quoted cell may go on over several lines.
     try:
         for cells in reader:
@@ -41,12 +44,21 @@ def split(
         ) from None
 
 
-def _split_at_spaces(line: str, separator: str) -> list[str]:
-    if separator == SPACES and not any(mark in line for mark in '"([#'):
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of a line on its own, whether or not its quotes are closed."""
+    if separator not in BLANKS:
+        try:
+            return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error:  # With this separator, the line is one enormous cell.
+            return [line]
+    if separator == SPACES and not _NOT_PLAIN.search(line):
         return line.split()
     cells = _CELL[separator].findall(line)
-    end = next((i for i, cell in enumerate(cells) if cell[:2] in ("#", "# ") and i), len(cells))
-    return _uncommented([cell.strip('"') for cell in cells[:end]])
+    for i, (before, cell) in enumerate(pairwise(cells), 1):
+        if cell[:2] in ("#", "# ") or (COMMENT.match(cell) and is_number(before)):
+            del cells[i:]
+            break
+    return _uncommented([cell.strip('"') for cell in cells])
 
 
 def _uncommented(cells: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from fitjury.formats.tables.layout import (
     SAMPLE_ROWS,
     Row,
     find_layout,
+    first_row_of_data,
     is_blank,
     no_header,
     no_numbers,
@@ -37,7 +38,8 @@ def read_workbook(path: Path, *, needs_header: bool = True) -> Table:
         )
     source, layout = f"{path}, sheet {quoted(title)}", layouts[title]
     layout = layout if needs_header else numbered_header(sheets[title], layout)
-    rows = [row for row in sheets[title] if row.number > layout.header_end]
+    start = first_row_of_data(sheets[title], layout)
+    rows = [row for row in sheets[title] if row.number >= start]
     if layout.names is None and needs_header:
         raise no_header(f"{source}, row {rows[0].number}", rows[0].cells)
     numbers = [row.number for row in rows]

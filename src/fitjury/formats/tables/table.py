@@ -48,6 +48,8 @@ class Table:
         found = matches(name, self.names)
         if not found:
             remedy = suggestion(name, filter(None, map(identifier, self.names)))
+            if any("\N{REPLACEMENT CHARACTER}" in header for header in self.names):
+                remedy += " Some names hold letters that could not be read: save the file in UTF-8."
             raise InputError(f"{self.source}: no column is called {quoted(name)}. {remedy}")
         if len(found) > 1:
             rivals = " or ".join(f"column {i + 1} ({quoted(self.names[i])})" for i in found[:5])

@@ -1,30 +1,32 @@
 """Tables in text files."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_bytes
+import webencodings  # type: ignore[import-untyped]
 
 from fitjury.basics.arrays import Array
 from fitjury.basics.errors import InputError
+from fitjury.formats.tables.alignment import Span, column_spans, with_gaps
 from fitjury.formats.tables.layout import (
     SAMPLE_ROWS,
     Layout,
     Row,
     could_be_header,
     find_layout,
+    first_row_of_data,
     is_blank,
     no_header,
     no_numbers,
     numbered_header,
     table_of_rows,
 )
-from fitjury.formats.tables.numbers import is_number
 from fitjury.formats.tables.opening import reading
-from fitjury.formats.tables.splitting import COMMENT, SEPARATORS, SPACES, split
+from fitjury.formats.tables.splitting import BLANKS, COMMENT, SEPARATORS, SPACES, split, split_line
 from fitjury.formats.tables.table import Table, too_many_rows
 
 _OTHER_LINES = 10_000  # Room for titles and comments when rows are counted before parsing.
@@ -44,7 +46,9 @@ class _Reading:
 
     def merit(self) -> tuple[bool, bool, float, float]:
         data = [row.cells for row in self.rows if row.number >= self.layout.first_data]
-        named = self.layout.names is not None
+        names = self.layout.names
+        # Taken for one column, `x,y` would be a name and `1,2` a number.
+        named = names is not None and not (len(names) == 1 and re.search(r",\S", names[0]))
         fitting = sum(map(self.layout.holds, data)) / len(data)
         numeric = sum(self.layout.numeric) / max(self.layout.width, len(self.layout.numeric))
         return named and self.layout.width > 1, named, round(fitting, 1), numeric
@@ -57,23 +61,25 @@ def read_text(path: Path, most_rows: int, *, needs_header: bool = True) -> Table
         for number, line in enumerate(lines, 1)
         if line[:1] in _NUMBER_START or not (_EMPTY.fullmatch(line) or COMMENT.match(line))
     ]
-    best = max(_readings(source, lines, numbers), key=_Reading.merit, default=None)
+    best = max(_readings(lines, numbers), key=_Reading.merit, default=None)
     if best is None:
         raise no_numbers(source)
     layout = best.layout if needs_header else numbered_header(best.rows, best.layout)
     if layout.names is None and needs_header:
         first = next(row for row in best.rows if row.number == layout.first_data)
         raise no_header(f"{source}, line {first.number}", first.cells)
-    start = layout.header_end if layout.names else _above_first_number(best)
-    numbers = [number for number in numbers if number > start]
+    start = first_row_of_data(best.rows, layout)
+    numbers = numbers[bisect_left(numbers, start) :]
     body = [lines[number - 1] for number in numbers]
     if (values := _all_numbers(body, best.separator, layout)) is not None:
         return Table(source, layout.names or ("",) * layout.width, list(values.T), numbers)
+    columns = _aligned_columns(lines, best)
     starts: list[int] = []
     rows: list[Sequence[str]] = []
-    for number, cells in split(source, body, numbers, best.separator, strict=True):
+    for number, cells in split(source, body, numbers, best.separator):
         starts.append(number)
-        rows.append(tuple(cells))  # The garbage collector stops visiting tuples, but not lists.
+        row = with_gaps(lines[number - 1], cells, columns) if len(cells) < len(columns) else cells
+        rows.append(tuple(row))  # The garbage collector stops visiting tuples, but not lists.
     return table_of_rows(source, "line", layout, starts, rows)
 
 
@@ -84,28 +90,47 @@ def read_lines(path: Path, most_rows: int) -> list[str]:
             blocks.append(block)
             if (count := count + block.count(b"\n")) > most_rows + _OTHER_LINES:
                 raise too_many_rows(path, most_rows)
-    decoded = from_bytes(b"".join(blocks), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
-        raise InputError(f"{path}: this is not text that can be read. Save it as CSV in UTF-8.")
+    text: str = webencodings.decode(b"".join(blocks), "utf-8")[0]  # or as its byte-order mark says
     # Not splitlines, which also breaks at characters that no editor counts as the end of a line.
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def _readings(source: str, lines: Sequence[str], numbers: Sequence[int]) -> Iterator[_Reading]:
+def _readings(lines: Sequence[str], numbers: Sequence[int]) -> Iterator[_Reading]:
     sample = [lines[number - 1] for number in numbers[:SAMPLE_ROWS]]
     sample = sample[: max(20, _SAMPLE_CHARACTERS // max(map(len, sample), default=1))]
     for separator in SEPARATORS:
         if separator != SPACES and not any(separator in line for line in sample):
             continue
-        try:
-            cut = split(source, sample, numbers[: len(sample)], separator, strict=False)
-            rows = [Row(number, cells) for number, cells in cut if not is_blank(cells)]
-        except InputError:  # With this separator, a line is one enormous cell.
+        rows = _sample_rows(sample, numbers[: len(sample)], separator)
+        if not (layout := find_layout(rows)):
             continue
-        if layout := find_layout(rows):
-            if layout.names is None:
-                layout = _header_in_comment(lines, layout) or _unnamed_index(lines, rows, layout)
-            yield _Reading(separator, layout, rows)
+        if layout.names is None:
+            layout = _header_in_comment(lines, layout) or _unnamed_index(lines, rows, layout)
+        widest = max(len(row.cells) for row in rows if row.number >= layout.first_data)
+        if separator in BLANKS and layout.width > widest:
+            # A name may hold a space, which would put every later name over the wrong column.
+            layout = replace(layout, numeric=(True,) * layout.width)
+        yield _Reading(separator, layout, rows)
+
+
+def _sample_rows(lines: Sequence[str], numbers: Sequence[int], separator: str) -> list[Row]:
+    try:
+        rows = [Row(*row) for row in split("", lines, numbers, separator)]
+    except InputError:  # A stray quote, as in a title, must not swallow the lines below it.
+        pairs = zip(numbers, lines, strict=True)
+        rows = [Row(number, split_line(line, separator)) for number, line in pairs]
+    return [row for row in rows if not is_blank(row.cells)]
+
+
+def _aligned_columns(lines: Sequence[str], found: _Reading) -> list[Span]:
+    if found.separator not in BLANKS:
+        return []
+    full = [
+        (lines[number - 1], cells)
+        for number, cells in found.rows
+        if number >= found.layout.header_end and len(cells) == found.layout.width
+    ]
+    return column_spans(full)
 
 
 def _header_in_comment(lines: Sequence[str], layout: Layout) -> Layout | None:
@@ -115,7 +140,7 @@ def _header_in_comment(lines: Sequence[str], layout: Layout) -> Layout | None:
             continue
         text = re.sub(r"^\s*#+ *(columns?\s*:)?", "", line, flags=re.IGNORECASE)
         for separator in SEPARATORS if text.strip() else ():
-            [(_, cells)] = split("", [text], [number], separator, strict=False)
+            cells = split_line(text, separator)
             if len(cells) == len(layout.numeric) and could_be_header(cells, layout.numeric):
                 return replace(layout, names=tuple(map(str.strip, cells)), header_end=number)
     return None
@@ -134,15 +159,10 @@ def _unnamed_index(lines: Sequence[str], rows: Sequence[Row], layout: Layout) ->
     return layout
 
 
-def _above_first_number(found: _Reading) -> int:
-    """With no header, a faulty first row must not pass for a title."""
-    return next(row.number for row in found.rows if any(map(is_number, row.cells))) - 1
-
-
 def _all_numbers(body: Sequence[str], separator: str, layout: Layout) -> Array | None:
     """The quick way, for a table of nothing but plain numbers."""
     try:
-        delimiter = separator if separator.strip(" ") else None
+        delimiter = None if separator in BLANKS else separator
         values = np.loadtxt(body, delimiter=delimiter, comments=None, ndmin=2)
     except ValueError:
         return None
