@@ -55,7 +55,7 @@ def test_a_fit_passes_through_and_its_file_keeps_everything(tmp_path):
     [
         {"names": ["a", "b"], "samples": SAMPLES, "log_weights": np.log(WEIGHTS)},
         {"names": [b"a", b"b"], "samples": SAMPLES, "weights": WEIGHTS},
-        {**FRAME, "weight": WEIGHTS},
+        {**FRAME, "weight": WEIGHTS, "seed": 3},
     ],
 )
 def test_npz_files_and_mappings(tmp_path, arrays):
@@ -70,7 +70,7 @@ def test_npz_files_and_mappings(tmp_path, arrays):
 )
 def test_a_samplers_own_columns_are_not_parameters(tmp_path, weights):
     others = {"step": np.arange(40) // 2, "log_prob": 1.5, "lp__": -np.inf, "lnL": -SAMPLES[:, 0]}
-    frame = FRAME.assign(walker=["left", "right"] * 20, **others, **weights)
+    frame = FRAME.assign(walker=["left", "right"] * 20, remark="run 2", **others, **weights)
     frame.to_csv(tmp_path / "chain.csv")
     for fit in (read_chain(tmp_path / "chain.csv"), read_chain(frame)):
         assert_is_the_chain(fit, weights=WEIGHTS)
@@ -108,6 +108,8 @@ def test_columns_without_names(tmp_path, name, save):
         ("a,weight\n1,2\n2,-3\n", r"line 3: the weight `-3\.0` is negative"),
         ("a,weight\n1,0\n2,0\n", "every weight is zero"),
         ("a,log_weight\n1,-inf\n2,inf\n", "line 3, column `log_weight`: `inf`"),
+        ("a,b\n1,2 m\n3,4 m\n", "line 2, column `b`: `2 m`"),
+        ("a,b\n1,NA\n3,NA\n", "line 2, column `b`: `NA`"),
         ("a,b\n", "no rows"),
         ("a,a\n1,2\n", "two parameters are called `a`"),
         ("weight,chain\n1,2\n", "none of its columns"),

@@ -83,6 +83,11 @@ def test_what_is_not_a_table(source):
         read_table(source)
 
 
+def test_an_empty_matrix():
+    with pytest.raises(InputError, match=r"empty, with shape \(2, 0\)"):
+        read_matrix(np.empty((2, 0)))
+
+
 @pytest.mark.parametrize(
     ("name", "save"),
     [
@@ -150,6 +155,7 @@ def test_bad_workbooks(tmp_path, sheets, message):
         ("c.txt", lambda path: np.savetxt(path, MATRIX)),
         ("c.txt", lambda path: np.savetxt(path, MATRIX, header="covariance of run 5")),
         ("c.csv", lambda path: np.savetxt(path, MATRIX, delimiter=",", header="a,b", comments="")),
+        ("c.csv", lambda path: np.savetxt(path, MATRIX, delimiter=",", newline=",\n")),
         ("c.csv", pd.DataFrame(MATRIX).to_csv),
         ("c.csv", lambda path: pd.DataFrame(MATRIX).to_csv(path, index=False)),
         ("c.csv", lambda path: pd.DataFrame(MATRIX).to_csv(path, sep=";", decimal=",")),

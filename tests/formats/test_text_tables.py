@@ -138,6 +138,7 @@ def test_bad_tables_name_the_place_and_the_cause(saved, text):
     ("text", "values"),
     [
         ("y\n1\n2.5\n", [1, 2.5]),
+        ("Y / kg\n1\n2.5\n", [1, 2.5]),
         ("y\n1,5\n2,25\n", [1.5, 2.25]),
         ("Y (km / s)\n1\n", [1]),
         ("Run 5 of 12\ny\n1\n2\n", [1, 2]),

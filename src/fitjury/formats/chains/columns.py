@@ -9,7 +9,7 @@ from fitjury.basics.arrays import Array
 from fitjury.basics.errors import InputError, quoted
 from fitjury.core.fit import Fit
 from fitjury.formats.tables import Table
-from fitjury.formats.tables.layout import is_blank
+from fitjury.formats.tables.layout import is_word
 from fitjury.formats.tables.numbers import is_number
 
 # Headers are matched in lower case, with no spaces, points or hyphens and no single underscores.
@@ -73,12 +73,24 @@ def _role_by_name(name: str) -> str:
 
 def _role(table: Table, index: int) -> str:
     role = _role_by_name(table.names[index])
+    if role not in ("parameter", "counter"):
+        return role
+    cells = table.cells[index]
+    if not getattr(cells, "ndim", 1):  # A mapping may hold single values too, such as a seed.
+        return "other"
+    if not any(map(_is_numeric, cells)) and any(map(is_word, cells)):  # remarks
+        return "other"
     # A parameter may be called `step`, but it would not be a whole number in every sample.
-    if role != "counter" or is_blank(table.cells[index]) or not np.any(table.numbers(index) % 1):
+    if role == "parameter" or not np.any(table.numbers(index) % 1):
         return role
     if not table.names[index]:
         raise InputError(f"{table.source}: column {index + 1} has no name. Name it, or remove it.")
     return "parameter"
+
+
+def _is_numeric(cell: object) -> bool:
+    """Also for `0.5 m`, which is a faulty number rather than a remark."""
+    return is_number(cell) or bool(re.match(r"\W*\d", str(cell)))
 
 
 def _only(table: Table, indices: Sequence[int]) -> int:

@@ -36,6 +36,8 @@ def field_names(data: Any) -> tuple[str, ...]:
 def _unnamed(array: Array, source: str) -> Table:
     if array.ndim not in (1, 2):
         raise InputError(f"{source}: it has shape {array.shape}. Give rows and columns.")
+    if not array.size:
+        raise InputError(f"{source}: it is empty, with shape {array.shape}. Add the numbers.")
     columns = list(array.T) if array.ndim == 2 else [array]
     return Table(source, ("",) * len(columns), columns, range(len(array)), "index")
 

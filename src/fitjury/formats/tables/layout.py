@@ -51,6 +51,11 @@ def is_blank(cells: Sequence[Any]) -> bool:
     return not any(_text(cell) for cell in cells)
 
 
+def is_word(cell: Any) -> bool:
+    """Neither a number nor a mark for a missing one."""
+    return not is_number(cell) and not _MISSING.fullmatch(_text(cell))
+
+
 def _text(cell: Any) -> str:
     return "" if cell is None else str(cell).strip()
 
@@ -90,7 +95,7 @@ def _layout_with(
 
 def could_be_header(cells: Sequence[Any], numeric: Sequence[bool]) -> bool:
     """Whether the row has words above the numbers. An index, at the left, needs no name."""
-    words = [not is_number(cell) and not _MISSING.fullmatch(_text(cell)) for cell in cells]
+    words = [is_word(cell) for cell in cells]
     above = [i for i, number in enumerate(numeric) if number]
     if len(above) > 1 and above[0] == 0 and _text(cells[0]) in ("", "#"):
         above = above[1:]
@@ -144,8 +149,11 @@ def table_of_rows(
             "not data. Remove the row, or start it with `#`."
         )
     columns = [[cells[i] for cells in rows] for i in range(width)]
+    names = layout.names or ("",) * width
+    while not names[len(columns) - 1] and is_blank(columns[-1]):  # from a separator ending each row
+        columns.pop()
     commas = any(has_decimal_comma(column[:SAMPLE_ROWS]) for column in columns)
-    return Table(source, layout.names or ("",) * width, columns, numbers, word, commas)
+    return Table(source, names[: len(columns)], columns, numbers, word, commas)
 
 
 def _summary_label(rows: Sequence[Sequence[Any]]) -> str | None:
@@ -156,14 +164,15 @@ def _summary_label(rows: Sequence[Sequence[Any]]) -> str | None:
 
 def _ragged(place: str, cells: Sequence[Any], width: int) -> InputError:
     remedy = (
-        "Fill in the missing cell, or start the line with `#` if it is not data."
+        "Fill in the missing cell, or take the spaces out of the header's names."
         if len(cells) < width
         else "Name every column, and put quotes around a cell that holds the separator, "
         "such as a number with a decimal comma."
     )
     return InputError(
         f"{place}: {quoted(' | '.join(map(_text, cells)))} has {len(cells)} "
-        f"cell{'s' * (len(cells) != 1)}, but the table has {width} columns. {remedy}"
+        f"cell{'s' * (len(cells) != 1)}, but the table has {width} columns. {remedy} "
+        "If the line is not data, start it with `#`."
     )
 
 

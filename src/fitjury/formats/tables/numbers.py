@@ -114,7 +114,10 @@ def _value(cell: Any, mark: str, row: int) -> float:
         try:
             return float(cell)
         except (TypeError, ValueError, OverflowError):
-            raise BadCell(row, not_finite(cell)) from None
+            kind = (
+                f"{quoted(cell)} is not a finite number, but a {type(cell).__name__}. Convert it."
+            )
+            raise BadCell(row, not_finite(cell) if cell is None else kind) from None
     if _WITH_MARK[mark].fullmatch(text := _tidied(cell)):
         return float(text.translate(_TO_PLAIN[mark]))
     if _possible_marks(cell):

@@ -106,11 +106,19 @@ def _readings(lines: Sequence[str], numbers: Sequence[int]) -> Iterator[_Reading
             continue
         if layout.names is None:
             layout = _header_in_comment(lines, layout) or _unnamed_index(lines, rows, layout)
-        widest = max(len(row.cells) for row in rows if row.number >= layout.first_data)
-        if separator in BLANKS and layout.width > widest:
-            # A name may hold a space, which would put every later name over the wrong column.
-            layout = replace(layout, numeric=(True,) * layout.width)
+        if separator in BLANKS:
+            layout = _with_spaces_in_names(rows, layout)
         yield _Reading(separator, layout, rows)
+
+
+def _with_spaces_in_names(rows: Sequence[Row], layout: Layout) -> Layout:
+    """A header with more words than any row has cells must not shift names to other columns."""
+    widest = max(len(row.cells) for row in rows if row.number >= layout.first_data)
+    if not layout.names or layout.width <= widest:
+        return layout
+    if widest == 1:
+        return replace(layout, names=(" ".join(layout.names),))
+    return replace(layout, numeric=(True,) * layout.width)  # which refuses the rows as too short
 
 
 def _sample_rows(lines: Sequence[str], numbers: Sequence[int], separator: str) -> list[Row]:
