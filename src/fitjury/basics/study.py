@@ -1,12 +1,16 @@
 """A validated study: what the user asked for, with no file read yet."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from fitjury.basics.errors import Key
 from fitjury.basics.formula import Formula
 from fitjury.basics.prior_spec import PriorSpec
+
+# The fits that a nested sampler gives in a noisy study, beside the corrected one.
+VARIANTS = ("raw", "naive", "bootstrap", "exact", "noiseless")
 
 
 @dataclass(frozen=True)
@@ -119,3 +123,34 @@ class Study:
     grid: Grid = Grid()
     tolerance: Tolerance = Tolerance()
     presentation: Presentation = Presentation()
+
+    def noiseless(self) -> "Study | None":
+        """The same study with its exact likelihood, if it is noisy and has one."""
+        if not (self.noisy and self.noisy.exact):
+            return None
+        methods = {
+            name: Method(method.library, {k: v for k, v in method.options.items() if k != "calls_per_point"})
+            for name, method in self.methods.items()
+        }
+        if self.model:
+            return replace(self, model=self.noisy.exact, noisy=None, methods=methods)
+        return replace(self, log_likelihood=self.noisy.exact, noisy=None, methods=methods)
+
+    def fit_names(self) -> list[str]:
+        """Every fit that the study may give, in the order in which they are reported."""
+        variants = [f".{variant}" for variant in VARIANTS if self.noisy]
+        return [name + ending for name in self.methods for ending in ("", *variants)]
+
+    def listed_files(self) -> Iterator[tuple[Key, Path]]:
+        """The files that it names, and that its numbers depend on."""
+        named: dict[Key, object] = {
+            ("data",): self.data,
+            ("covariance",): self.covariance,
+            ("model",): self.model,
+            ("log_likelihood",): self.log_likelihood,
+            ("noisy", "exact"): self.noisy and self.noisy.exact,
+        }
+        for key, value in named.items():
+            if isinstance(value, Path | FunctionName):
+                yield key, value if isinstance(value, Path) else value.path
+        yield from ((("depends",), path) for path in self.depends)

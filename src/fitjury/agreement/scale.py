@@ -1,0 +1,70 @@
+"""One scale for all the fits: ranks in their pooled sample, which no unit or heavy tail upsets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.basics.weighted import spread_evenly
+from fitjury.core.fit import Fit
+
+_POOLED_PER_FIT = 4000
+_KNOT_SCORES = np.linspace(-3, 3, 49)
+_KNOT_LEVELS = np.array([NormalDist().cdf(score) for score in _KNOT_SCORES])
+_CELL_LEVELS = 4
+CELLS = 2**_CELL_LEVELS
+
+
+@dataclass(frozen=True)
+class Scale:
+    knots: Array  # (knots, ndim): the pooled quantiles
+    pooled: Array  # normal scores of an equally weighted pooled sample
+    axes: Array  # the tree that cuts the pooled sample into cells of equal mass
+    cuts: Array
+
+    @classmethod
+    def pooling(cls, fits: Sequence[Fit]) -> "Scale":
+        sample = np.concatenate(
+            [fit.samples[spread_evenly(fit.weights, _POOLED_PER_FIT)] for fit in fits]
+        )
+        sample = sample[np.lexsort(sample.T[:2])]  # so that the order of the fits leaves no trace
+        knots = np.quantile(sample, _KNOT_LEVELS, axis=0)
+        pooled = _scores(sample, knots)
+        return cls(knots, pooled, *_cell_tree(pooled))
+
+    def scores(self, samples: Array) -> Array:
+        return _scores(samples, self.knots)
+
+    def cells(self, scores: Array) -> Array:
+        node = np.zeros(len(scores), dtype=int)
+        sides = scores @ self.axes.T > self.cuts
+        for _ in range(_CELL_LEVELS):
+            node = 2 * node + 1 + sides[np.arange(len(scores)), node]
+        return node - (CELLS - 1)
+
+
+def _scores(samples: Array, knots: Array) -> Array:
+    scores = np.empty(samples.shape, np.float32, order="F")
+    for index, column in enumerate(samples.T):
+        scores[:, index] = np.interp(column, knots[:, index], _KNOT_SCORES)
+    return scores
+
+
+def _cell_tree(scores: Array) -> tuple[Array, Array]:
+    """Halves each cell across its longest direction, which is where a separate mode lies."""
+    cells = [scores.astype(float)]
+    axes, cuts = np.zeros((CELLS - 1, scores.shape[1])), np.zeros(CELLS - 1)
+    for node in range(CELLS - 1):
+        points = cells[node]
+        if len(points) > 1:
+            centred = points - points.mean(axis=0)
+            axes[node] = np.linalg.eigh(centred.T @ centred)[1][:, -1]
+            # Between two points, so that none lies on the cut to be placed by rounding.
+            along = np.unique((points @ axes[node]).round(4), return_counts=True)
+            middle = int(np.abs(np.cumsum(along[1]) - len(points) / 2).argmin())
+            cuts[node] = along[0][middle : middle + 2].mean()
+        above = points @ axes[node] > cuts[node]
+        cells += [points[~above], points[above]]
+    return axes, cuts

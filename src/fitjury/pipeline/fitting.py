@@ -1,0 +1,79 @@
+"""`fitjury.fit`: the pipeline's steps, in memory."""
+
+import os
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from fitjury.basics.libraries import LIBRARIES
+from fitjury.basics.seeds import global_generators_restored
+from fitjury.basics.study import Study
+from fitjury.config.description import describe
+from fitjury.config.python_keys import study_from_python
+from fitjury.core.fit import Fit
+from fitjury.core.problem import Problem
+from fitjury.pipeline.result import Result, assemble
+from fitjury.pipeline.steps.bands import bands
+from fitjury.pipeline.steps.data import is_costly, prepare
+from fitjury.pipeline.steps.realise import measure
+from fitjury.pipeline.steps.reweight import reweight
+from fitjury.pipeline.steps.sample import sample
+from fitjury.pipeline.steps.verdict import conclude
+from fitjury.pipeline.workers import follows_our_seeds, forked
+from fitjury.store.identity import listed_digests, provenance
+
+_SLOWEST_FIRST = ("dynesty", "emcee", "nestle")
+
+
+def fit(*, seed: int = 0, cores: int | None = None, name: str = "fit", **keys: Any) -> Result:
+    """Fits one study with every sampler, and judges whether they agree.
+
+    The keywords are a study's keys in a config. `model`, `log_likelihood` and `exact` may be
+    functions, `data` a mapping of arrays or a data frame, and `sigma` and `covariance` arrays.
+    `cores` defaults to all of them, and changes no number.
+    """
+    study, written = study_from_python(keys, seed)
+    for method in study.methods.values():  # once here, rather than in every worker
+        import_module(f"fitjury.samplers.{LIBRARIES[method.library].module}")
+    with global_generators_restored(), threadpool_limits(1):
+        problem = prepare(study).problem
+        fits, noise = _all_fits(study, problem, cores or available_cores())
+        summary = conclude(study, problem, fits, noise, provenance(study, listed_digests(study)))
+        curves = bands(study, problem, fits) if study.model else None
+    return assemble(describe(name, written), summary, fits, curves)
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _all_fits(study: Study, problem: Problem, cores: int) -> tuple[dict[str, Fit], dict[str, Any]]:
+    noiseless = study.noiseless()
+    exact = prepare(noiseless).problem if noiseless else None
+    if study.noisy and not follows_our_seeds(problem):
+        cores = 1
+    # A costly likelihood keeps every core busy by itself. Otherwise the methods run side by side.
+    within, across = (cores, 1) if is_costly(problem) else (1, cores)
+
+    def run(task: tuple[str, bool]) -> Fit:
+        name, without_noise = task
+        if without_noise and noiseless and exact:
+            return replace(sample(noiseless, exact, name, within), votes=False)
+        return sample(study, problem, name, within)
+
+    order = {library: rank for rank, library in enumerate(_SLOWEST_FIRST)}
+    names = sorted(study.methods, key=lambda name: order.get(study.methods[name].library, len(order)))
+    reweighted = [name for name in names if study.noisy and LIBRARIES[study.methods[name].library].nested]
+    tasks = [(name, False) for name in names] + [(name, True) for name in reweighted if exact]
+    with forked(run, min(across, len(tasks))) as run_all:
+        labels = [name + ".noiseless" * without_noise for name, without_noise in tasks]
+        fits = dict(zip(labels, run_all(tasks), strict=True))
+    noise = {}
+    for name in reweighted:
+        raw = fits[f"{name}.raw"] = replace(fits[name], votes=False)
+        measured = measure(study, problem, exact, name, raw, within)
+        corrected, noise[name] = reweight(study, name, raw, measured, fits.get(f"{name}.noiseless"))
+        fits |= corrected
+    return fits, noise

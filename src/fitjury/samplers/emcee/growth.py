@@ -1,0 +1,111 @@
+"""Runs emcee for the steps that the user set, or until the chain is long enough."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.core.fit import Fit
+from fitjury.core.target import BudgetSpent, Target
+from fitjury.noise.realisations import noise_variances
+from fitjury.samplers.emcee.diagnostics import LEAST_CORRELATION_TIMES, diagnose
+from fitjury.samplers.emcee.ensemble import Ensemble
+from fitjury.samplers.emcee.tempering import temper
+from fitjury.samplers.goal import Goal
+
+_FIRST_STEPS = 32
+_FEWEST_KEPT_STEPS = 4
+_STORED_PER_EFFECTIVE_SAMPLE = 20
+_FEWEST_CALLS_TO_DEBIAS = 8
+
+
+@dataclass
+class _Chain:
+    ensemble: Ensemble
+    thin: int = 1
+    steps: int = 0
+    cubes: list[Array] = field(default_factory=list)
+    values: list[Array] = field(default_factory=list)
+
+    def advance(self, steps: int, most_stored: float = np.inf) -> bool:
+        """Returns whether the budget lasted."""
+        try:
+            for _ in self.ensemble.steps(steps):
+                self.steps += 1
+                if self.steps % self.thin == 0:
+                    self.cubes.append(self.ensemble.cube)
+                    self.values.append(self.ensemble.log_likelihood)
+                if len(self.cubes) > most_stored and len(self.cubes) % 2 == 0:
+                    self.cubes, self.values, self.thin = self.cubes[1::2], self.values[1::2], 2 * self.thin
+        except BudgetSpent:
+            return False
+        return True
+
+    def kept(self, discard: int) -> tuple[Fit, str | None]:
+        first = discard // self.thin
+        if len(self.cubes) - first < _FEWEST_KEPT_STEPS:
+            raise BudgetSpent
+        problem = self.ensemble.target.problem
+        samples = problem.from_unit(np.concatenate(self.cubes[first:]))
+        values = np.concatenate(self.values[first:])
+        fit = Fit(problem.names, samples, np.zeros(len(samples)), log_likelihood=values)
+        fit, fault = diagnose(fit, len(self.cubes[0]), self.thin)
+        return replace(fit, settings={"nsteps": self.steps, "discard": discard, "thin": self.thin}), fault
+
+
+def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any], goal: Goal) -> Fit:
+    # Many walkers are nearly free in a batch, and hold on to small modes.
+    walkers = options.get("nwalkers", max(400 if target.problem.batched else 200, 8 * target.ndim))
+    ensemble = Ensemble(target, rng, options.get("moves", "auto"))
+    debiasing = target.problem.unbiased_in == "log_likelihood"
+    target.calls_per_point = options.get("calls_per_point", _FEWEST_CALLS_TO_DEBIAS if debiasing else 1)
+    rough_log_evidence = temper(ensemble, walkers)
+    noise_fault = _match_noise(ensemble, options) if target.problem.unbiased_in else None
+
+    chain = _Chain(ensemble, options.get("thin", 1))
+    if "nsteps" in options:
+        stopped_by = "options" if chain.advance(options["nsteps"]) else "max_calls"
+        fit, fault = chain.kept(options.get("discard", chain.steps // 4))
+    else:
+        fit, fault, stopped_by = _grow(chain, walkers, options, goal)
+    settings = {"nwalkers": walkers, "moves": ensemble.moves, **fit.settings}
+    if target.problem.unbiased_in:
+        settings["calls_per_point"] = target.calls_per_point
+    diagnostics = {**fit.diagnostics, "rough_log_evidence": rough_log_evidence}
+    fit = goal.concluded(replace(fit, settings=settings, diagnostics=diagnostics), stopped_by, fault)
+    return fit.unconverged(noise_fault) if noise_fault else fit
+
+
+def _grow(chain: _Chain, walkers: int, options: Mapping[str, Any], goal: Goal) -> tuple[Fit, str | None, str]:
+    most_stored = np.inf if "thin" in options else max(128, _STORED_PER_EFFECTIVE_SAMPLE * goal.n_eff / walkers)
+    steps = _FIRST_STEPS * chain.thin + options.get("discard", 0)
+    while True:
+        lasted = chain.advance(steps, most_stored)
+        fit, fault = chain.kept(options.get("discard", chain.steps // 5))
+        shortfall = max(LEAST_CORRELATION_TIMES * walkers, goal.n_eff) / fit.n_eff
+        if shortfall <= 1:
+            shortfall = 1.3 if fault else goal.shortfall(fit)
+        if shortfall <= 1 or not lasted:
+            return fit, fault, "n_eff" if shortfall <= 1 else "max_calls"
+        if shortfall > 1.25:
+            chain.ensemble.tune(np.concatenate(chain.cubes[len(chain.cubes) // 5 :]))
+        if fit.n_eff > len(fit.samples) / 3:
+            most_stored *= 2  # any more thinning would throw effective samples away
+        steps = int(chain.steps * np.clip(1.05 * shortfall - 1, 0.15, 1))
+
+
+def _match_noise(ensemble: Ensemble, options: Mapping[str, Any]) -> str | None:
+    """Averages enough calls for the noise at the posterior. Returns a fault if the user's are too few."""
+    target = ensemble.target
+    variances = noise_variances(target, target.problem.from_unit(ensemble.cube))
+    debiasing = target.problem.unbiased_in == "log_likelihood"
+    # Debiasing is exact only for small noise. An unbiased likelihood just needs walkers to move.
+    needed = int(np.ceil(1.5 * np.quantile(variances, 0.9) if debiasing else np.median(variances)))
+    if "calls_per_point" not in options and needed > target.calls_per_point:
+        target.calls_per_point = needed
+        ensemble.place(ensemble.cube, target(ensemble.cube))
+    if debiasing and (target.calls_per_point < max(2, needed / 3)):
+        return f"it averages too few calls to debias this much noise. Set `calls_per_point: {max(needed, 2)}`."
+    return None

@@ -1,0 +1,1 @@
+"""The Gaussian approximation: an optimum and the curvature there."""

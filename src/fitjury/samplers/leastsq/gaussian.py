@@ -1,0 +1,93 @@
+"""Finds the best of several optima, and draws from the Gaussian about it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.core.fit import Fit
+from fitjury.core.likelihoods import KnownErrors
+from fitjury.core.target import Target
+from fitjury.samplers.goal import Goal
+from fitjury.samplers.leastsq.least_squares import LeastSquares
+from fitjury.samplers.leastsq.posterior_mode import PosteriorMode
+from fitjury.samplers.leastsq.space import Space
+from fitjury.samplers.prior_draws import draw_above_floor
+
+_DRAWS = 10_000
+_FEWEST_STARTS, _MOST_STARTS = 8, 40
+_REPEATS_TO_TRUST = 4
+
+
+def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any], goal: Goal) -> Fit:
+    problem, space = target.problem, Space(target.problem)
+    known_errors = isinstance(problem.scatter, KnownErrors)
+    optimiser = (LeastSquares if known_errors else PosteriorMode)(target, space)
+    optima, scores = [], np.empty(0)
+    for start in _starts(target, rng, options.get("starts", _MOST_STARTS)):
+        optima.append(optimiser.descend(start))
+        scores = np.append(scores, optimiser.score(optima[-1][None]))
+        repeats = int(np.count_nonzero(scores > scores.max() - 0.1))
+        if "starts" not in options and len(optima) >= _FEWEST_STARTS and repeats >= _REPEATS_TO_TRUST:
+            break
+    try:
+        optimum, precision_root = optimiser.refine(optima[int(scores.argmax())])
+        axes = _axes(precision_root, space)
+    except np.linalg.LinAlgError:
+        reason = "its optimum borders a region of zero likelihood, where there is no curvature to measure."
+        return Fit.without_samples(problem.names, "", "unconverged", reason, votes=False)
+    samples = _draws(optimum, axes, space, options.get("draws", _DRAWS), rng)
+    best = float(target.at(optimum[None])[0])
+    log_volume = np.linalg.slogdet(np.sqrt(2 * np.pi) * axes)[1]
+    return Fit(
+        problem.names,
+        samples,
+        np.zeros(len(samples)),
+        n_eff=len(samples),
+        optimum=optimum,
+        covariance=axes.T @ axes,
+        settings={"starts": len(optima), "draws": len(samples)},
+        diagnostics={
+            "method": "least squares" if known_errors else "posterior mode",
+            "starts_at_optimum": repeats,
+            "best_log_likelihood": best,
+            "rough_log_evidence": float(max(best + problem.log_prior(optimum[None])[0] + log_volume, -1e300)),
+        },
+    )
+
+
+def _starts(target: Target, rng: np.random.Generator, count: int) -> Array:
+    """The best of many prior draws, taking turns with plain ones, after the user's own start."""
+    problem = target.problem
+    cube, values, _ = draw_above_floor(target, max(count, 2000 if problem.batched else 200), rng)
+    ranked, plain = np.argsort(-values, kind="stable"), np.flatnonzero(values > -np.inf)
+    order = dict.fromkeys(np.column_stack([ranked[: len(plain)], plain]).ravel().tolist())
+    starts = problem.from_unit(cube[list(order)[:count]])
+    if problem.starts:
+        given = [problem.starts.get(name, value) for name, value in zip(problem.names, starts[0], strict=True)]
+        if np.isfinite(target.at(np.array([given]))[0]):
+            starts = np.vstack([given, starts[:-1]])
+    return starts
+
+
+def _axes(precision_root: Array, space: Space) -> Array:
+    """Rows whose Gram matrix is the covariance. A direction that the data leave free gets the
+    prior's range, or many times its width if it has no bounds."""
+    limit = space.width * np.where(space.bounded, 1, 1e3)
+    # From the root, since squaring it first would lose the thin directions to rounding.
+    _, strengths, directions = np.linalg.svd(precision_root * limit, full_matrices=False)
+    return np.asarray(directions / np.maximum(strengths, 1)[:, None] * limit)
+
+
+def _draws(optimum: Array, axes: Array, space: Space, count: int, rng: np.random.Generator) -> Array:
+    kept = np.empty((0, len(optimum)))
+    for _ in range(100):
+        draws = optimum + rng.standard_normal((count, len(optimum))) @ axes
+        kept = np.vstack([kept, draws[((draws > space.lowest) & (draws < space.highest)).all(axis=1)]])
+        if len(kept) >= count:
+            return space.inside(kept[:count])
+    # In a corner of many bounds hardly any draw is inside, so the rest are reflected in.
+    low = np.where(draws < space.lowest, 2 * space.lowest - draws, draws)
+    reflected = np.where(low > space.highest, 2 * space.highest - low, low)
+    return space.inside(np.vstack([kept, reflected])[:count])

@@ -1,0 +1,48 @@
+"""Coordinates without bounds, in which an optimiser's steps are of order 1 at any scale."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from fitjury.basics.arrays import Array
+from fitjury.core.problem import Problem
+
+_FAR = 35.0  # beyond it, a bounded parameter rounds onto its bound
+
+
+class Space:
+    def __init__(self, problem: Problem) -> None:
+        priors = problem.priors.values()
+        self.low, self.high = np.array([(prior.low, prior.high) for prior in priors], float).T
+        self.bounded = np.isfinite(self.high - self.low)
+        self.periodic = problem.is_periodic
+        self.median = problem.from_unit(np.full((1, problem.ndim), 0.5))[0]
+        self.width = np.where(self.bounded, self.high - self.low, [prior.width for prior in priors])
+        self.one_sided = ~self.bounded & (np.isfinite(self.low) | np.isfinite(self.high))
+        self.edge = np.where(np.isfinite(self.low), self.low, self.high)
+        # Where optimisers and difference formulas may go: a periodic parameter has no bounds.
+        self.lowest = np.where(self.periodic, -np.inf, self.low)
+        self.highest = np.where(self.periodic, np.inf, self.high)
+
+    def to_parameters(self, free: Array) -> Array:
+        with np.errstate(all="ignore"):
+            near = np.clip(free, -_FAR, _FAR)
+            theta = self.median + self.width * free
+            theta = np.where(self.one_sided, self.edge + (self.median - self.edge) * np.exp(near), theta)
+            theta = np.where(self.bounded & ~self.periodic, self.low + self.width * expit(near), theta)
+        return self.inside(theta)
+
+    def to_free(self, theta: Array) -> Array:
+        with np.errstate(all="ignore"):
+            free = (theta - self.median) / self.width
+            free = np.where(self.one_sided, np.log((theta - self.edge) / (self.median - self.edge)), free)
+            free = np.where(self.bounded & ~self.periodic, logit((theta - self.low) / self.width), free)
+        return np.nan_to_num(free, posinf=_FAR, neginf=-_FAR)
+
+    def inside(self, theta: Array) -> Array:
+        """Wrapped if periodic, and never quite on a bound, where a model may be undefined."""
+        with np.errstate(invalid="ignore"):
+            wrapped = np.where(self.periodic, self.low + (theta - self.low) % self.width, theta)
+        margin = 1e-18 * self.width
+        return np.clip(
+            wrapped, np.nextafter(self.low + margin, np.inf), np.nextafter(self.high - margin, -np.inf)
+        )

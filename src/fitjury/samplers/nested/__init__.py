@@ -1,0 +1,1 @@
+"""nestle and dynesty, and the batched proposals that they share."""

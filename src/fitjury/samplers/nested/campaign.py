@@ -1,0 +1,139 @@
+"""Runs a nested sampler, then adds runs through the posterior until its errors are small enough."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.basics.weighted import spread_evenly
+from fitjury.core.fit import Fit
+from fitjury.core.nested_run import NestedRun, weighted_by
+from fitjury.core.target import BudgetSpent, Target
+from fitjury.noise.realisations import noise_variances, realise
+from fitjury.samplers.goal import Goal
+from fitjury.samplers.nested.insertion import insertion_test
+from fitjury.samplers.nested.proposer import LostInNoise, Strategy
+from fitjury.samplers.nested.start import Start, start_from_prior, start_inside
+
+# Runs the library from a start. Returns the points that it added, and whether the budget ran out.
+Engine = Callable[[Start, Strategy], tuple[NestedRun, bool]]
+
+LIVE_POINTS = 1000  # what the default tolerance on ln Z asks for
+_PILOT_REALISATIONS = 16
+_MOST_RUNS = 60
+_MOST_MASS_LEFT_LIVE = 0.8
+
+
+def default_enlarge(ndim: int) -> float:
+    """Smaller bounds cut off part of the contour, and put ln Z too high."""
+    return float(np.clip(1.2**ndim, 1.5, 3))
+
+
+def split_above(target: Target) -> float:
+    return 5.0 if target.problem.batched else 2.0
+
+
+@dataclass
+class Campaign:
+    engine: Engine
+    target: Target
+    rng: np.random.Generator
+    goal: Goal
+    options: Mapping[str, Any]
+    live: int
+    fixed_size: bool  # the user's options settle how much is run
+    may_walk: bool
+
+    def fit(self, settings: Mapping[str, Any]) -> Fit:
+        self.target.calls_per_point = self.options.get("calls_per_point", 1)
+        noisy = self.target.problem.unbiased_in is not None
+        adaptable = noisy and not self.fixed_size and "calls_per_point" not in self.options
+        own_schedule = "update_interval" not in self.options
+        strategy = Strategy(self.may_walk and not adaptable, adaptable, own_schedule)
+        while True:
+            try:
+                run, stopped_by = self._grow(strategy)
+                break
+            except LostInNoise as lost:
+                quiet = self._average_more(lost.live)
+                strategy = Strategy(self.may_walk and quiet, not quiet, own_schedule)
+        if noisy:
+            settings = {**settings, "calls_per_point": self.target.calls_per_point}
+        return self._concluded(run, stopped_by, settings)
+
+    def _grow(self, strategy: Strategy) -> tuple[NestedRun, str]:
+        run, spent = self._from_prior(self.live, strategy)
+        if self.fixed_size and not spent:
+            return run, "options"
+        with suppress(BudgetSpent):
+            for _ in range(0 if spent else _MOST_RUNS):
+                fit = self._as_corrected(run)
+                evidence, posterior = self.goal.evidence_shortfall(fit), self.goal.shortfall(fit)
+                if max(evidence, posterior) <= 1:
+                    return run, "n_eff"
+                if strategy.may_give_up and posterior > 8:
+                    raise LostInNoise(run.points[spread_evenly(fit.weights, 100)])
+                more, spent = self._more(run, fit, evidence, posterior, strategy)
+                run = NestedRun.merged(run, more)
+                if spent:
+                    break
+        return run, "max_calls"
+
+    def _from_prior(self, live: int, strategy: Strategy) -> tuple[NestedRun, bool]:
+        start, beneath = start_from_prior(self.target, live, self.rng)
+        added, spent = self.engine(start, strategy)
+        return NestedRun.merged(beneath, added), spent
+
+    def _more(
+        self, run: NestedRun, fit: Fit, evidence: float, posterior: float, strategy: Strategy
+    ) -> tuple[NestedRun, bool]:
+        assert fit.live_counts is not None
+        fewest = max(250, 25 * self.target.ndim)
+        present = float(fit.weights @ fit.live_counts)
+        wanted = int(np.clip(present * (1.1 * max(evidence, posterior) - 1), fewest, 10 * self.live))
+        # Most of a run goes on reaching the posterior, which only the evidence needs repeated.
+        death = int(np.searchsorted(np.cumsum(fit.weights), 1e-3))
+        start = start_inside(run, death, wanted, self.rng)
+        if evidence > 1 or len(start.points) < fewest or start.log_volume > -1:
+            return self._from_prior(wanted, strategy)
+        return self.engine(start, strategy)
+
+    def _as_fit(self, run: NestedRun) -> Fit:
+        problem = self.target.problem
+        return replace(run, points=problem.from_unit(run.points)).as_fit(problem.names)
+
+    def _as_corrected(self, run: NestedRun) -> Fit:
+        """The fit as the verdict will see it. A pilot keeps the run independent of `realisations`."""
+        fit = self._as_fit(run)
+        if self.target.problem.unbiased_in != "log_likelihood":
+            return fit
+        pilot = realise(fit, self.target, _PILOT_REALISATIONS * self.target.calls_per_point)
+        return weighted_by(fit, pilot.debiased)
+
+    def _average_more(self, points: Array) -> bool:
+        """Raises the calls for each point. Returns whether that should make the noise small."""
+        variance = np.median(noise_variances(self.target, self.target.problem.from_unit(points)))
+        needed, most = int(np.ceil(2 * variance)), 16 * self.target.calls_per_point
+        self.target.calls_per_point = max(self.target.calls_per_point, min(needed, most))
+        return needed <= most
+
+    def _concluded(self, run: NestedRun, stopped_by: str, settings: Mapping[str, Any]) -> Fit:
+        fit = self._as_fit(run)
+        distance, p_value = insertion_test(run)
+        repeats = np.diff(run.log_likelihood) == 0
+        plateau = float(fit.weights[1:][repeats].sum())
+        diagnostics = {"insertion_p": p_value, "plateau_mass": plateau}
+        fit = replace(fit, settings=settings, diagnostics=diagnostics)
+        left_live = fit.weights[run.log_likelihood > run.birth.max()].sum()
+        fault = None
+        if stopped_by != "n_eff" and left_live > _MOST_MASS_LEFT_LIVE and plateau < 0.1:
+            fault = "it stopped while its live points were still climbing"
+        elif p_value < 1e-6 and distance > 0.03 and repeats.mean() < 0.01:
+            fault = (
+                f"its new points were not fair draws (insertion ranks, p = {p_value:.0e}), so its "
+                "bounds are too tight or its walks too short"
+            )
+        return self.goal.concluded(fit, stopped_by, fault)

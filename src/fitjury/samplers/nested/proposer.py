@@ -1,0 +1,91 @@
+"""Hands a nested sampler its next point, from a buffer that is filled in batches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.core.target import BudgetSpent, Target
+from fitjury.samplers.nested.region import Bounding, Region
+from fitjury.samplers.nested.walks import Walks
+
+_MOST_ATTEMPTS = 20_000
+_ATTEMPTS_PER_CALL = 10  # a draw that misses the cube costs time, though no call
+_HOPELESS_CALLS_PER_POINT = 500
+
+
+class LostInNoise(Exception):
+    """Hardly any draw beats the lucky values that the live points got."""
+
+    def __init__(self, live: Array) -> None:
+        self.live = live
+
+
+@dataclass(frozen=True)
+class Strategy:
+    may_walk: bool
+    may_give_up: bool  # on a noisy likelihood, to start again with more calls for each point
+    own_schedule: bool  # False: bounds are rebuilt only when the library says so
+
+
+class Proposer:
+    def __init__(
+        self, target: Target, rng: np.random.Generator, bounding: Bounding, strategy: Strategy
+    ) -> None:
+        self.target, self.rng, self.bounding, self.strategy = target, rng, bounding, strategy
+        self._walks = Walks(target, rng)
+        self._buffer: Iterator[tuple[Array, float]] = iter(())
+        self._region: Region | None = None
+        self._region_log_volume = 0.0
+        self._walking = False
+        self._yield = 0.5  # accepted points for each attempt
+        self._missed = 0
+
+    def outdate_region(self) -> None:
+        self._region = None
+
+    def above(
+        self, threshold: float, live: Array, live_values: Array, log_volume: float
+    ) -> tuple[Array, float, int]:
+        """A point with a higher likelihood, that likelihood, and the calls that it took."""
+        before = self.target.calls
+        while True:
+            for point, value in self._buffer:
+                if value > threshold:
+                    return point, value, self.target.calls - before
+            points, values = self._refill(threshold, live, live_values, log_volume)
+            self._buffer = zip(points, values.tolist(), strict=True)
+
+    def _refill(
+        self, threshold: float, live: Array, live_values: Array, log_volume: float
+    ) -> tuple[Array, Array]:
+        # A bound costs more than many calls of a batched likelihood, and fewer of any other.
+        lifetime = 2.0 if self._walking else 0.9 if self.target.problem.batched else 0.3
+        aged = self.strategy.own_schedule and self._region_log_volume - log_volume > lifetime
+        if self._region is None or aged:
+            self._region = Region(live, log_volume, self.target.problem.is_periodic, self.bounding)
+            self._region_log_volume, self._walking = log_volume, False
+        inside = live[live_values > threshold]
+        can_walk = self.strategy.may_walk and len(inside) > max(len(live) / 2, 2)
+        if self._walking and can_walk:
+            return self._walks(inside, max(1, len(inside) // 4), threshold)
+        return self._draw(self._region, threshold, live, can_walk)
+
+    def _draw(self, region: Region, threshold: float, live: Array, can_walk: bool) -> tuple[Array, Array]:
+        wanted = len(live) / (6 if self.target.problem.batched else 20)
+        most = wanted * self._walks.steps / 2 if can_walk else _MOST_ATTEMPTS
+        attempts = int(np.clip(wanted / self._yield, 16, min(most, _MOST_ATTEMPTS)))
+        points = region.draw(attempts, self.rng)
+        self._missed += attempts - len(points)
+        if self._missed > _ATTEMPTS_PER_CALL * self.target.max_calls:
+            raise BudgetSpent
+        values = self.target(points)
+        good = values > threshold
+        accepted = np.count_nonzero(good) + 0.5
+        self._yield = accepted / attempts
+        cost = (len(points) + attempts / _ATTEMPTS_PER_CALL) / accepted
+        self._walking = can_walk and cost > self._walks.steps
+        if self.strategy.may_give_up and cost > _HOPELESS_CALLS_PER_POINT:
+            raise LostInNoise(live)
+        return points[good], values[good]

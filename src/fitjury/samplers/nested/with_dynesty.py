@@ -1,0 +1,130 @@
+"""dynesty, static or dynamic: fed from batches, unless the options ask for one of its own methods."""
+
+import io
+import math
+import warnings
+from collections.abc import Mapping
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+import dynesty
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.core.fit import Fit
+from fitjury.core.nested_run import NestedRun
+from fitjury.core.target import BudgetSpent, Target
+from fitjury.samplers.goal import Goal
+from fitjury.samplers.nested.campaign import LIVE_POINTS, Campaign, default_enlarge, split_above
+from fitjury.samplers.nested.dynesty_hooks import BatchedSampler, DeferredBound, bound
+from fitjury.samplers.nested.proposer import Proposer, Strategy
+from fitjury.samplers.nested.region import Bounding
+from fitjury.samplers.nested.start import Start
+
+_SIZE_OPTIONS = {"nlive", "maxiter", "maxcall"}
+_SAMPLER_OPTIONS = {
+    "bound", "sample", "update_interval", "first_update", "enlarge", "bootstrap", "walks", "facc",
+    "slices",
+}  # fmt: skip
+_OUR_OPTIONS = {"dynamic", "nlive", "calls_per_point"}
+_DYNAMIC_LIVE_POINTS = 500
+
+
+def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any], goal: Goal) -> Fit:
+    dynamic = options.get("dynamic", False)
+    defaults: dict[str, Any] = {"nlive": _DYNAMIC_LIVE_POINTS if dynamic else LIVE_POINTS, "bound": "multi"}
+    if not dynamic:
+        defaults["dlogz"] = 0.5
+    if _is_batched(options):
+        defaults["enlarge"] = default_enlarge(target.ndim)
+    settings = {**defaults, **options}
+
+    def engine(start: Start, strategy: Strategy) -> tuple[NestedRun, bool]:
+        arguments = {key: settings[key] for key in _SAMPLER_OPTIONS & set(settings)}
+        if _is_batched(options):
+            arguments |= _batched_arguments(target, rng, settings, start, strategy)
+        elif target.problem.periodic:
+            arguments["periodic"] = np.flatnonzero(target.problem.is_periodic).tolist()
+        # dynesty prints a traceback for any exception in a likelihood, and warns of what we diagnose.
+        muted = io.StringIO()
+        with redirect_stdout(muted), redirect_stderr(muted), warnings.catch_warnings(action="ignore"):
+            return _run(target, rng, settings, start, arguments)
+
+    live = settings.get("nlive_init", settings["nlive"])
+    fixed_size = dynamic or bool(_SIZE_OPTIONS & set(options))
+    may_walk = options.get("sample", "auto") == "auto"
+    return Campaign(engine, target, rng, goal, options, live, fixed_size, may_walk).fit(settings)
+
+
+def _is_batched(options: Mapping[str, Any]) -> bool:
+    return (
+        options.get("sample", "auto") in ("auto", "unif")
+        and options.get("bound", "multi") in ("single", "multi")
+        and not any(options.get(key) for key in ("bootstrap", "walks", "facc", "slices"))
+    )
+
+
+def _batched_arguments(
+    target: Target, rng: np.random.Generator, settings: Mapping[str, Any], start: Start, strategy: Strategy
+) -> dict[str, Any]:
+    splitting = split_above(target) if settings["bound"] == "multi" else math.inf
+    bounding = Bounding(bound, settings["enlarge"], splitting)
+    return {
+        "sample": BatchedSampler(
+            make_proposer=lambda: Proposer(target, rng, bounding, strategy), log_volume=start.log_volume
+        ),
+        "bound": DeferredBound(target.ndim),
+        "enlarge": 1.0,
+        "update_interval": settings.get("update_interval", 1e12),
+        "first_update": settings.get("first_update", {"min_ncall": 0, "min_eff": math.inf}),
+    }
+
+
+def _run(
+    target: Target, rng: np.random.Generator, settings: Mapping[str, Any], start: Start, arguments: Mapping[str, Any]
+) -> tuple[NestedRun, bool]:
+    common = (lambda point: target(point[None])[0], np.asarray, target.ndim)
+    live_points = [start.points.copy(), start.points.copy(), start.log_likelihood.copy()]
+    run_options = {key: settings[key] for key in set(settings) - _SAMPLER_OPTIONS - _OUR_OPTIONS}
+    if settings.get("dynamic"):
+        sampler = dynesty.DynamicNestedSampler(*common, nlive=settings["nlive"], rstate=rng, **arguments)
+        run_options["live_points"] = live_points
+    else:
+        sampler = dynesty.NestedSampler(
+            *common, nlive=len(start.points), rstate=rng, live_points=live_points, **arguments
+        )
+        run_options["add_live"] = False
+        # Its first proposals come from the whole cube, which a start inside the posterior cannot afford.
+        sampler.update_bound_if_needed(start.contour, force=start.log_volume < 0)
+    spent = False
+    try:
+        sampler.run_nested(print_progress=False, save_bounds=False, **run_options)
+    except BudgetSpent:
+        spent = True
+    return _added_points(sampler, start), spent
+
+
+def _added_points(sampler: Any, start: Start) -> NestedRun:
+    """The points that the run drew, each born where the one before it on its strand died."""
+    if hasattr(sampler, "batch") and sampler.batch:
+        results = sampler.results
+        strand, points, values = results.samples_id, results.samples_u, results.logl
+        floors = np.where(results.samples_batch, results.batch_logl_bounds[results.samples_batch, 0], np.nan)
+    else:
+        strand, points, values = _static_points(getattr(sampler, "sampler", sampler))
+        floors = np.full(len(values), np.nan)
+    order = np.lexsort((values, strand))
+    follows = np.diff(strand[order], prepend=-1) == 0
+    births = np.where(follows, np.roll(values[order], 1), floors[order])
+    run = NestedRun(points[order], values[order], np.maximum(births, start.contour))
+    return run[run.log_likelihood > run.birth]  # the start's own points have no birth here
+
+
+def _static_points(sampler: Any) -> tuple[Array, Array, Array]:
+    dead = sampler.saved_run
+    live = 0 if sampler.added_live else sampler.nlive
+    return (
+        np.array([*dead["id"], *range(live)]),
+        np.array([*dead["u"], *sampler.live_u[:live]]),
+        np.array([*dead["logl"], *sampler.live_logl[:live]]),
+    )

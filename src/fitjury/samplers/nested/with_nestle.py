@@ -1,0 +1,132 @@
+"""nestle, fed from batches."""
+
+import math
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any
+
+import nestle
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.core.fit import Fit
+from fitjury.core.nested_run import NestedRun
+from fitjury.core.target import BudgetSpent, Target
+from fitjury.samplers.goal import Goal
+from fitjury.samplers.nested.campaign import LIVE_POINTS, Campaign, default_enlarge, split_above
+from fitjury.samplers.nested.proposer import Proposer, Strategy
+from fitjury.samplers.nested.region import Bounding
+from fitjury.samplers.nested.start import Start
+
+_SIZE_OPTIONS = {"npoints", "maxiter", "maxcall"}
+_PASSED_ON = ("update_interval", "maxiter", "maxcall", "dlogz", "decline_factor", "steps")
+
+
+class _FlatTop(Exception):
+    """All live points tie, so no higher one is known to exist."""
+
+
+class _Ledger:
+    """Follows the live points, since nestle reports no birth contours and miscounts ties."""
+
+    def __init__(self, start: Start) -> None:
+        self.values = start.log_likelihood.copy()
+        self.log_volume = start.log_volume
+        self.points: list[Array] = []
+        self.contours: list[tuple[float, float]] = []
+        self._ties = 0
+
+    def enter(self, point: Array, value: float, threshold: float) -> None:
+        self._ties = self._ties + 1 if self.contours and self.contours[-1][1] == threshold else 0
+        self.log_volume -= 1 / max(len(self.values) - self._ties, 1)
+        self.values[self.values.argmin()] = value
+        self.points.append(point)
+        self.contours.append((value, threshold))
+
+
+class _Sampler(nestle.ClassicSampler):  # type: ignore[misc]
+    """Takes points from a proposer or, without one, from nestle's own random walk."""
+
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        super().set_options(options)
+        self.ledger: _Ledger = options["ledger"]
+        self.proposer: Proposer | None = options["proposer"]
+        self.points[:] = options["start"].points
+        self.prior_transform = np.asarray
+        self.loglikelihood = lambda point: options["target"](point[None])[0]
+
+    def update(self, pointvol: float) -> None:
+        if self.proposer:
+            self.proposer.outdate_region()
+        else:
+            super().update(math.exp(self.ledger.log_volume) / len(self.points))
+
+    def new_point(self, loglstar: float) -> tuple[Array, Array, float, int]:
+        ledger = self.ledger
+        if ledger.values[0] == loglstar == ledger.values.max():
+            raise _FlatTop
+        if self.proposer:
+            point, value, calls = self.proposer.above(
+                loglstar, self.points, ledger.values, ledger.log_volume
+            )
+        else:
+            point, _, value, calls = super().new_point(np.nextafter(loglstar, np.inf))
+        ledger.enter(point, value, loglstar)
+        return point, point, value, calls
+
+
+nestle._SAMPLERS["fitjury"] = _Sampler  # nestle's only way in for another sampler
+
+
+def _bound(points: Array, log_volume: float, split: bool) -> list[tuple[Array, Array]]:
+    each = math.exp(np.clip(log_volume, -600, 600)) / len(points)
+    if split:
+        ellipsoids = nestle.bounding_ellipsoids(points, each)
+    else:
+        ellipsoids = [nestle.bounding_ellipsoid(points, each, minvol=True)]
+    return [(ellipsoid.ctr, ellipsoid.axes) for ellipsoid in ellipsoids]
+
+
+def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any], goal: Goal) -> Fit:
+    defaults = {"npoints": LIVE_POINTS, "method": "multi", "enlarge": default_enlarge(target.ndim)}
+    settings = {**defaults, **({} if "decline_factor" in options else {"dlogz": 0.1}), **options}
+    splitting = split_above(target) if settings["method"] == "multi" else math.inf
+    bounding = Bounding(_bound, settings["enlarge"], splitting)
+    passed_on = {key: settings[key] for key in _PASSED_ON if key in settings}
+    if settings["method"] != "classic":
+        passed_on.setdefault("update_interval", 1 << 62)
+
+    def engine(start: Start, strategy: Strategy) -> tuple[NestedRun, bool]:
+        ledger, spent = _Ledger(start), False
+        batched = settings["method"] != "classic"
+        try:
+            nestle.sample(
+                None,
+                np.asarray,
+                target.ndim,
+                npoints=len(start.points),
+                method="fitjury",
+                rstate=np.random.RandomState(rng.integers(1 << 32)),
+                # nestle maps the likelihood over its first points, which the start replaces.
+                pool=SimpleNamespace(map=lambda *_: start.log_likelihood),
+                queue_size=2,
+                start=start,
+                target=target,
+                ledger=ledger,
+                proposer=Proposer(target, rng, bounding, strategy) if batched else None,
+                **passed_on,
+            )
+        except BudgetSpent:
+            spent = True
+        except _FlatTop:
+            pass
+        except RuntimeError as error:
+            # Raised after the run, from nestle's own sums, when ln L is large and rounds badly.
+            if "Negative h" not in str(error):
+                raise
+        values, births = np.reshape(ledger.contours, (-1, 2)).T
+        return NestedRun(np.reshape(ledger.points, (-1, target.ndim)), values, births), spent
+
+    fixed_size, may_walk = bool(_SIZE_OPTIONS & set(options)), "method" not in options
+    live = settings["npoints"]
+    return Campaign(engine, target, rng, goal, options, live, fixed_size, may_walk).fit(settings)

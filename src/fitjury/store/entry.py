@@ -1,0 +1,101 @@
+"""One job's folder in the store, named for its step and for everything that its result depends on."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from fitjury.store.files import file_digest, read_record, text_digest
+
+# The last number parts results that differ only in files which the model turned out to read.
+ENTRY_NAME = re.compile(r"(?P<key>[a-z]+-[0-9a-f]{20})-(?P<number>\d+)")
+RECEIPT = "_receipt.json"
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def order(self) -> Path:
+        """What the job is to do, as the plan wrote it."""
+        return self.folder / "job.json"
+
+    @property
+    def out(self) -> Path:
+        """The result. It appears whole, by a rename. Files whose names start with `_` stay here."""
+        return self.folder / "out"
+
+    @property
+    def draft(self) -> Path:
+        return self.folder / "draft"
+
+    @property
+    def journal(self) -> Path:
+        return self.folder / "journal"
+
+    @property
+    def reads(self) -> Path:
+        return self.folder / "reads"
+
+    @property
+    def seconds(self) -> Path:
+        return self.folder / "seconds"
+
+    @property
+    def costly(self) -> Path:
+        return self.folder / "costly"
+
+    @property
+    def progress(self) -> Path:
+        return self.folder.parent / "running" / self.name
+
+    @property
+    def error(self) -> Path:
+        return self.folder.parent / "errors" / self.name
+
+    def mark_costly(self, costly: bool) -> None:
+        if costly:
+            self.costly.touch()
+        else:
+            self.costly.unlink(missing_ok=True)
+
+    def sibling(self, name: str) -> "Entry":
+        return Entry(self.folder.with_name(name))
+
+    @cached_property
+    def receipt(self) -> dict[str, Any]:
+        """The digests of what the job wrote, of the results it used, and of other files it read."""
+        return read_record(self.out / RECEIPT)
+
+    @cached_property
+    def digest(self) -> str:
+        return text_digest(self.receipt.get("files"))
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {name: self.out / name for name in self.receipt["files"]}
+
+    def is_current(self, needs: Mapping[str, "Entry"], project: Path) -> bool:
+        receipt = self.receipt
+        return (
+            receipt.get("retry") is False
+            and receipt["needs"] == {role: entry.digest for role, entry in needs.items()}
+            and all(is_unchanged(read, project) for read in receipt["reads"])
+            and all(file_digest(self.out / name) == digest for name, digest in receipt["files"].items())
+        )
+
+
+def is_unchanged(read: Mapping[str, Any], project: Path) -> bool:
+    """A file outside the project may have moved with it or stayed, so both places are checked."""
+    places = {Path(os.path.normpath(project / read["path"]))}
+    if read["absolute"]:
+        places.add(Path(read["absolute"]))
+    return ({file_digest(place) for place in places} - {None} or {None}) == {read["digest"]}
