@@ -27,6 +27,7 @@ def quoted_fit(summary: Summary) -> str | None:
     """The recommended fit or, failing that, the least bad one that has samples."""
     fits = summary["fits"]
     sampled = [name for name, fit in fits.items() if fit["parameters"]]
+    sampled.sort(key=lambda name: -fits[name]["n_eff"])
     sampled.sort(key=lambda name: (not fits[name]["votes"], fits[name]["status"] != "ok"))
     chosen: str | None = summary["recommended"] or next(iter(sampled), None)
     return chosen
@@ -47,7 +48,8 @@ def parameter_names(summary: Summary) -> list[str]:
 
 
 def shown_fits(summary: Summary, presentation: Presentation) -> list[str]:
-    return _chosen(presentation.figures.fits, summary["fits"]) or main_fits(summary)
+    tried = [name for name in main_fits(summary) if summary["fits"][name]["status"] != "skipped"]
+    return _chosen(presentation.figures.fits, summary["fits"]) or tried
 
 
 def shown_parameters(summary: Summary, presentation: Presentation) -> list[str]:

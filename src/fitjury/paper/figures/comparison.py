@@ -122,7 +122,7 @@ def _draw_panel(axes: Axes, panel: Panel, shown: Sequence[Pen], width: float) ->
     values = np.concatenate([*panel.rows.values(), [] if panel.truth is None else [panel.truth]])
     most_ticks = 3 if width < 1.8 else 4
     if panel.bars:
-        ruler = Ruler(panel.label, 0, 1.12 * values.max(), most_ticks)
+        ruler = Ruler(panel.label, 0, 1.12 * values.max(), most_ticks + 1, 0.08)
     else:
         ruler = Ruler.around(panel.label, values, most_ticks=most_ticks, pad=0.08)
         ruler = replace(ruler, margin=0.06)

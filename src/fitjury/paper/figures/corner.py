@@ -78,8 +78,7 @@ def side_by_side(findings: Findings, left: str, right: str) -> Figure:
     sheet = Sheet(width, heading + triangle.height, warning=warning_for(findings))
     for start, name in ((0.0, left), (width / 2, right)):
         pen = replace(pens(findings.summary)[name], dashes="solid")
-        run, _, variant = name.partition(".")
-        title = plain(f"{run}: {VARIANT_TITLES[variant]}") + f" ({pen.status})" * (not pen.trusted)
+        title = _heading(findings, name) + f" ({pen.status})" * (not pen.trusted)
         size = fitted(title, points(), width / 2 - triangle.left)
         sheet.write(start + triangle.left, 0, title, ha="left", va="top", size=size)
         triangle.draw(sheet, start, heading, {name: pen}, filled=name)
@@ -87,6 +86,14 @@ def side_by_side(findings: Findings, left: str, right: str) -> Figure:
     if keys and len(shown) > 1:
         sheet.legend(keys, width - 2 * EDGE, heading + EDGE, loc="upper right")
     return sheet.figure
+
+
+def _heading(findings: Findings, name: str) -> str:
+    run, _, variant = name.partition(".")
+    calls = findings.fits[name].settings.get("calls_per_point", 1)
+    if variant == "raw" and calls > 1:
+        return plain(f"{run}: mean of {calls} calls a point, before reweighting")
+    return plain(f"{run}: {VARIANT_TITLES[variant]}")
 
 
 def _quantities(findings: Findings, fits: Sequence[str]) -> list[Quantity]:

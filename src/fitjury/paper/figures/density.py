@@ -39,14 +39,15 @@ class Marginal:
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """Room for the 95% contour and a little more, but nothing beyond a wall."""
+        """Room for the 95% contour and a little more, but nothing beyond the samples."""
         low, high = self.quantile(0.005), self.quantile(0.995)
         inner_low, inner_high = self.quantile(0.02), self.quantile(0.98)
         reach = min(inner_high - inner_low, 4 * self.scale)  # keeps heavy tails from taking over
         pad = max(0.8 * min(self.scale, high - low), 0.04 * (inner_high - inner_low))
+        first, last = self.quantile(0), self.quantile(1)
         return (
-            self.quantile(0) if self.walls[0] else max(low, inner_low - reach) - pad,
-            self.quantile(1) if self.walls[1] else min(high, inner_high + reach) + pad,
+            first if self.walls[0] else max(first, max(low, inner_low - reach) - pad),
+            last if self.walls[1] else min(last, min(high, inner_high + reach) + pad),
         )
 
     @cached_property

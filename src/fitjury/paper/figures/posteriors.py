@@ -44,9 +44,9 @@ def quantities(findings: Findings, fits: Sequence[str], most_samples: int) -> li
         label = findings.presentation.label(parameter)
         truth = findings.presentation.truth.get(parameter)
         columns = {
-            name: values[parameter]
+            name: _without_gaps(values[parameter])
             for name, (values, _) in thinned.items()
-            if parameter in values and np.isfinite(values[parameter]).all()
+            if parameter in values and np.isfinite(values[parameter]).mean() > 0.999
         }
         if label.log and all((column > 0).all() for column in columns.values()):
             columns = {name: np.log10(column) for name, column in columns.items()}
@@ -67,6 +67,12 @@ def quantities(findings: Findings, fits: Sequence[str], most_samples: int) -> li
     return found
 
 
+def _without_gaps(values: Array) -> Array:
+    """A derived quantity that is undefined at a stray sample is still worth drawing."""
+    defined = np.isfinite(values)
+    return np.where(defined, values, values[defined.argmax()])
+
+
 def _limits(
     findings: Findings, marginals: dict[str, Marginal], truth: float | None
 ) -> tuple[float, float]:
@@ -82,6 +88,8 @@ def _limits(
     reach = 0.5 * (high - low)
     ends = np.array([low, high, *(end for span in spans.values() for end in span)])
     low, high = padded(np.clip(ends, low - reach, high + reach), 0)
+    if 0 < low < 0.005 * high:  # a bound at zero gets its tick
+        low = 0.0
     if truth is not None and not low <= truth <= high:
         room = 0.05 * (max(high, truth) - min(low, truth))
         low, high = min(low, truth - room), max(high, truth + room)

@@ -22,7 +22,7 @@ class Ruler:
     low: float
     high: float
     most_ticks: int = 6
-    margin: float = 0.0  # the share of the axis at each end that has no tick
+    margin: float = 0.0  # the share of the axis at each end that has no tick, unless it starts at 0
     least_gap: float = 0.0  # between ticks, as a share of the axis
 
     @classmethod
@@ -45,7 +45,10 @@ class Ruler:
             return Decimal(0)
         place = math.ceil(math.log10(span))
         middle = Decimal((self.low + self.high) / 2)
-        return Decimal(round(middle.scaleb(-place))).scaleb(place).normalize()
+        nearest = Decimal(round(middle.scaleb(-place))).scaleb(place)
+        if not self.low <= nearest <= self.high:  # 1870.4 reads better from 1870 than from 1871
+            nearest = Decimal(int(middle.scaleb(-place))).scaleb(place)
+        return nearest.normalize()
 
     @cached_property
     def exponent(self) -> int:
@@ -61,12 +64,15 @@ class Ruler:
 
     @cached_property
     def ticks(self) -> Array:
-        if self.label.log and self.high > 5 * self.low:
+        if self.label.log and self.high > 10 * self.low:
             locator = LogLocator(subs=(1,) if self._by_decades else (1, 2, 5), numticks=7)
             ticks = np.asarray(locator.tick_values(self.low, self.high))
             return np.asarray(ticks[(ticks >= self.low) & (ticks <= self.high)])
         unit, inset = 10.0**self.exponent, self.margin * (self.high - self.low)
-        low, high = self._shifted(self.low + inset) / unit, self._shifted(self.high - inset) / unit
+        low, high = (
+            self._shifted(self.low and self.low + inset) / unit,
+            self._shifted(self.high - inset) / unit,
+        )
         spacing = MaxNLocator(self.most_ticks, steps=[1, 2, 4, 5, 10], min_n_ticks=2)
         ticks = np.asarray(spacing.tick_values(low, high))
         slack = 1e-9 * (high - low)

@@ -86,7 +86,9 @@ def run_figure(findings: Findings, name: str) -> Figure:
     for key, run in runs.items():
         pen = every_pen[key]
         curves = run.live, run.likelihood, run.weight, run.log_evidence
-        for axes, curve in zip(stack, curves, strict=True):
+        # A corrected run has the raw run's live points, and likelihoods that are in no order.
+        first = 2 if f"{key}.raw" in runs else 0
+        for axes, curve in zip(stack[first:], curves[first:], strict=True):
             axes.plot(run.depth, curve, **pen.line)
         low, high = run.log_evidence - run.error, run.log_evidence + run.error
         stack[-1].fill_between(run.depth, low, high, color=pen.colour, alpha=0.25, linewidth=0)
@@ -96,4 +98,4 @@ def run_figure(findings: Findings, name: str) -> Figure:
 
 
 def _from_zero(title: str, most: float) -> Ruler:
-    return Ruler(Label(title), 0, 1.15 * most, 3)
+    return Ruler(Label(title), 0, 1.15 * most, 3, 0.1)

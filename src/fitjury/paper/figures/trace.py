@@ -1,5 +1,7 @@
 """An ensemble's walkers, step by step."""
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -57,7 +59,10 @@ def trace_figure(findings: Findings, name: str) -> Figure:
     sheet = Sheet(width, rows * height + room_below(), keys, warning_for(findings, name))
     for column, start in enumerate(range(0, len(series), rows)):
         chains = [(label, y.reshape(-1, walkers)[kept]) for label, y in series[start:][:rows]]
-        panels = [(Ruler.around(label, y, most_ticks=3, pad=0.1), height) for label, y in chains]
+        panels = [
+            (replace(Ruler.around(label, y, most_ticks=3, pad=0.1), margin=0.08), height)
+            for label, y in chains
+        ]
         stack = sheet.stack(across, panels, (column * width / columns, 0), width / columns)
         for axes, (_, chain) in zip(stack, chains, strict=True):
             least, low, median, high, most = np.quantile(

@@ -36,6 +36,11 @@ def budget_table(summary: Summary, presentation: Presentation) -> Table:
         for name, budget in budgets.items()
     ]
     notes = ["Errors are the scatter of replicated runs. The corrected fits are the ones to quote."]
+    notes += [
+        f"The raw run of {name} already averages {calls} calls a point."
+        for name in budgets
+        if (calls := summary["fits"][name]["settings"].get("calls_per_point", 1)) > 1
+    ]
     return Table(["Fit", *variances, LOG_EVIDENCE], sections, notes, caveat(summary))
 
 
