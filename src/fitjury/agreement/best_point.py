@@ -31,7 +31,11 @@ def flag_missed_peaks(fits: Mapping[str, Fit]) -> dict[str, Fit]:
             # Posterior samples stay about ndim / 2 below the peak.
             reach = best + 3 + len(fit.names) / 2
             top = best_log_likelihood(other)
-            if top is not None and top > reach and _mass_above(other, fit, reach) > _MASS_THAT_MATTERS:
+            if (
+                top is not None
+                and top > reach
+                and _mass_above(other, fit, reach) > _MASS_THAT_MATTERS
+            ):
                 checked[name] = fit.unconverged(
                     f"its best log-likelihood is {top - best:.1f} below the one that {other_name} "
                     "found, so it has probably missed a narrow mode. Narrow the priors, or give it "

@@ -85,7 +85,9 @@ def _posterior(
         worst = int(np.where(kinds == kind, severity, -1).argmax())
         size, error = float(differences[worst]), float(errors[worst])
         found.append(
-            Difference(*statistics.label(worst), size, error, tolerance.posterior, judged[worst].item())
+            Difference(
+                *statistics.label(worst), size, error, tolerance.posterior, judged[worst].item()
+            )
         )
     return found
 

@@ -35,7 +35,7 @@ def posterior_shortfall(fit: Fit, tolerance: Tolerance) -> float:
     margins = tolerance.posterior / (errors * np.sqrt(2 / factors[:, None])) - ONE_SIDED_95
     risks = 2 * ndtr(-margins).sum(axis=1)
     # Twice the risk, since scatter in the estimated errors inflates this sum by about that much.
-    return float(factors[min(np.count_nonzero(risks > 2 * _RISK), len(factors) - 1)])
+    return float(factors[np.count_nonzero(risks[:-1] > 2 * _RISK)])
 
 
 def evidence_shortfall(fit: Fit, tolerance: Tolerance) -> float:

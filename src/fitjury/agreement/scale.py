@@ -42,7 +42,7 @@ class Scale:
         sides = scores @ self.axes.T > self.cuts
         for _ in range(_CELL_LEVELS):
             node = 2 * node + 1 + sides[np.arange(len(scores)), node]
-        return node - (CELLS - 1)
+        return np.asarray(node - (CELLS - 1))
 
 
 def _scores(samples: Array, knots: Array) -> Array:

@@ -84,8 +84,8 @@ class Statistics:
             [
                 basis,
                 *(row * basis[index:] for index, row in enumerate(basis)),
-                *(scores.T < cut for cut in _TAIL_SCORES),
-                *(scores.T > -cut for cut in _TAIL_SCORES),
+                *(cut > scores.T for cut in _TAIL_SCORES),
+                *(-cut < scores.T for cut in _TAIL_SCORES),
                 np.arange(CELLS)[:, None] == self.scale.cells(scores),
             ],
             dtype=np.float32,
@@ -110,7 +110,8 @@ class Statistics:
         )
 
     def _product_spreads(self) -> Array:
-        """Fisher's z has unit variance only for a Gaussian. This is its spread in the pooled sample."""
+        """Fisher's z has unit variance only for a Gaussian. This is its spread in the pooled
+        sample."""
         basis = _basis(self.scale.pooled).astype(float)
         basis -= basis.mean(axis=1, keepdims=True)
         basis /= np.maximum(basis.std(axis=1, keepdims=True), 1e-6)
@@ -119,7 +120,7 @@ class Statistics:
         m4 = np.diag(m22)
         variance = m22 - r * (m31 + m31.T) + r**2 / 4 * (m4 + m4[:, None] + 2 * m22)
         spread = np.sqrt(np.maximum(variance, 0)) / (1 - r**2 + 2 * _CORRELATION_FLOOR)
-        return np.maximum(spread, 1)[self.left, self.right]
+        return np.asarray(np.maximum(spread, 1)[self.left, self.right])
 
 
 # Keeps a correlation that is 1 to within rounding from becoming infinite.

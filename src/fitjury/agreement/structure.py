@@ -16,7 +16,8 @@ _MOST_WALKERS = 4096
 
 
 def grouped_sizes(fit: Fit, groups: Array, scores: Array | None = None) -> Array:
-    """Effective sizes for each parameter's location, then width, from the scatter between groups."""
+    """Effective sizes for each parameter's location, then width, from the scatter between
+    groups."""
     scores = Scale.pooling([fit]).scores(fit.samples) if scores is None else scores
     index = np.unique(groups, return_inverse=True)[1]
     count, sizes = index.max() + 1, []
@@ -36,7 +37,9 @@ def with_structure(fit: Fit) -> Fit:
         fit = replace(fit, n_eff=kish_size(fit.weights))
     else:
         scores = Scale.pooling([fit]).scores(fit.samples)
-        candidates = [(groups, grouped_sizes(fit, groups, scores)) for groups in _groupings(fit, scores)]
+        candidates = [
+            (groups, grouped_sizes(fit, groups, scores)) for groups in _groupings(fit, scores)
+        ]
         groups, sizes = min(candidates, key=lambda candidate: -np.mean(1 / candidate[1]))
         fit = replace(fit, groups=groups, n_eff=float(sizes.min()))
     if fit.n_eff < MINIMUM_N_EFF:
@@ -87,7 +90,9 @@ def _is_sorted_run(fit: Fit) -> bool:
         return False
     if fit.log_likelihood is not None and np.all(np.diff(fit.log_likelihood) >= 0):
         return True
-    smooth = np.sum(np.diff(fit.weights) ** 2) < 0.05 * np.sum((fit.weights - fit.weights.mean()) ** 2)
+    smooth = np.sum(np.diff(fit.weights) ** 2) < 0.05 * np.sum(
+        (fit.weights - fit.weights.mean()) ** 2
+    )
     return bool(smooth)
 
 

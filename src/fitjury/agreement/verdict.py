@@ -23,11 +23,15 @@ def judge(fits: Mapping[str, Fit], tolerance: Tolerance) -> Verdict:
     checked = flag_missed_peaks(fits)
     voters = {name: fit for name, fit in checked.items() if fit.votes}
     # A fit that missed a peak converged by its own lights, so it can still be shown to differ.
-    converged = unwrapped({name: fit for name, fit in fits.items() if fit.votes and fit.status == "ok"})
+    converged = unwrapped(
+        {name: fit for name, fit in fits.items() if fit.votes and fit.status == "ok"}
+    )
     pairs = compare_pairs(converged, tolerance)
     outcome = overall([pair.outcome for pair in pairs])
     reasons = [
-        f"{name} is {fit.status}: {fit.reason}" if fit.status != "failed" else f"{name} failed: {fit.reason}"
+        f"{name} is {fit.status}: {fit.reason}"
+        if fit.status != "failed"
+        else f"{name} failed: {fit.reason}"
         for name, fit in voters.items()
         if fit.status != "ok"
     ]

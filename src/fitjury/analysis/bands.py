@@ -22,14 +22,19 @@ _MOST_VALUES = 10_000_000
 
 
 def band_edges(curves: Array) -> Array:
-    """The five edges, from equally weighted curves. A point where any curve is undefined has none."""
+    """The five edges, from equally weighted curves. A point where any curve is undefined has
+    none."""
     ordered = np.sort(curves.T, axis=1)
     edges = ordered[:, (LEVELS * len(curves)).astype(int)].T
     return np.where(np.isnan(ordered[:, -1]), np.nan, edges)
 
 
 def predict_all(
-    problem: Problem, fits: Mapping[str, Fit], grid: Grid, observed_name: str, truth: Mapping[str, float]
+    problem: Problem,
+    fits: Mapping[str, Fit],
+    grid: Grid,
+    observed_name: str,
+    truth: Mapping[str, float],
 ) -> Curves:
     assert problem.scatter is not None
     sampled = {name: fit for name, fit in fits.items() if len(fit.samples)}
@@ -85,7 +90,9 @@ def _prediction(problem: Problem, fit: Fit, trace: Tracer | None) -> Prediction:
     best = best_sample(fit)
     fitted = problem.predict(best)
     with np.errstate(all="ignore"):
-        noise = np.broadcast_to(problem.scatter.scale(fitted, problem.values(best)), fitted.shape)[0]
+        noise = np.broadcast_to(problem.scatter.scale(fitted, problem.values(best)), fitted.shape)[
+            0
+        ]
     if trace is None:
         return Prediction(fitted[0], noise)
     x, curves_of = trace
@@ -95,7 +102,9 @@ def _prediction(problem: Problem, fit: Fit, trace: Tracer | None) -> Prediction:
     curves = curves_of(theta)
     with np.errstate(all="ignore"):
         observations = _observations(problem, theta, x, curves)
-    return Prediction(fitted[0], noise, Band(x, band_edges(curves)), Band(x, band_edges(observations)))
+    return Prediction(
+        fitted[0], noise, Band(x, band_edges(curves)), Band(x, band_edges(observations))
+    )
 
 
 def _observations(problem: Problem, theta: Array, x: Array, curves: Array) -> Array:

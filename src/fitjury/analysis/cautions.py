@@ -38,7 +38,9 @@ def residual_checks(fit: Fit, problem: Problem) -> tuple[dict[str, Any] | None, 
     if isinstance(scatter, FittedErrors) or freedom < 1:
         return None, warnings
     chi_squared, spread = float(pulls @ pulls), 1.0
-    if isinstance(scatter, PoissonCounts):  # low counts widen the distribution of Pearson's statistic
+    if isinstance(
+        scatter, PoissonCounts
+    ):  # low counts widen the distribution of Pearson's statistic
         spread += float(np.sum(1 / np.maximum(predicted[predicted > 0], 1e-12))) / (2 * freedom)
     p_value = float(chdtrc(freedom / spread, chi_squared / spread))
     said = f"χ² is {chi_squared:.1f} for {freedom} degrees of freedom"
@@ -67,7 +69,9 @@ def prior_warnings(fit: Fit, problem: Problem) -> Iterator[str]:
         if np.abs(masses - np.linspace(0, 1, len(masses))).max() < _SAME_AS_PRIOR:
             yield f"The data do not constrain {name}: its posterior is its prior."
         elif sides:
-            bounds = " and ".join(f"{prior.low if side == 'lower' else prior.high:g}" for side in sides)
+            bounds = " and ".join(
+                f"{prior.low if side == 'lower' else prior.high:g}" for side in sides
+            )
             yield (
                 f"The posterior of {name} is pressed against its prior's bound at {bounds}. "
                 "Widen the prior unless that bound is physical."
@@ -76,7 +80,9 @@ def prior_warnings(fit: Fit, problem: Problem) -> Iterator[str]:
 
 def mode_warnings(modes: Sequence[dict[str, Any]]) -> Iterator[str]:
     if len(modes) > 1:
-        weights = ", ".join(f"{mode['weight']:.0%}" for mode in modes[:6]) + ", ..." * (len(modes) > 6)
+        weights = ", ".join(f"{mode['weight']:.0%}" for mode in modes[:6]) + ", ..." * (
+            len(modes) > 6
+        )
         yield (
             f"The posterior has {len(modes)} separate modes, with weights {weights}. "
             "A mean and a width describe it poorly."
@@ -88,6 +94,6 @@ def undefined_warnings(problem: Problem, rng: np.random.Generator) -> Iterator[s
     values = problem.log_likelihood(problem.from_unit(rng.random((draws, problem.ndim))))
     if undefined := np.count_nonzero(np.isnan(values)):
         yield (
-            f"The likelihood was NaN on {undefined / draws:.1%} of the prior ({undefined} of {draws} "
-            "draws). That part counts as zero likelihood, which lowers ln Z."
+            f"The likelihood was NaN on {undefined / draws:.1%} of the prior ({undefined} of"
+            f" {draws} draws). That part counts as zero likelihood, which lowers ln Z."
         )

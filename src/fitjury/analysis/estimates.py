@@ -30,7 +30,10 @@ def estimates(fit: Fit, priors: Mapping[str, Prior], derived: Mapping[str, Any])
             mean, std = fit.optimum[index], np.sqrt(fit.covariance[index, index])
         low2, least, low1, median, high1, most, high2 = quantiles(values, weights, _LEVELS).tolist()
         pressed = pressed_bounds(fit, name, priors[name]) if name in priors else []
-        limits = {"lower": {"side": "upper", "value": most}, "upper": {"side": "lower", "value": least}}
+        limits = {
+            "lower": {"side": "upper", "value": most},
+            "upper": {"side": "lower", "value": least},
+        }
         entries[name] = {
             "mean": float(mean),
             "std": float(std),
@@ -44,7 +47,8 @@ def estimates(fit: Fit, priors: Mapping[str, Prior], derived: Mapping[str, Any])
 
 
 def prior_masses(fit: Fit, name: str, prior: Prior) -> Array:
-    """The prior mass below each of the posterior's 5% steps. These are even if nothing was learnt."""
+    """The prior mass below each of the posterior's 5% steps. These are even if nothing was
+    learnt."""
     steps = quantiles(fit.column(name), fit.weights, np.arange(1, _SLICES) / _SLICES)
     return np.concatenate([[0], np.interp(steps, prior.from_unit(_UNIT_GRID), _UNIT_GRID), [1]])
 

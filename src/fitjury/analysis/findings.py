@@ -81,4 +81,6 @@ def _with_derived(fit: Fit, derived: Mapping[str, Formula], fixed: Mapping[str, 
         return fit
     columns = derive(dict(zip(fit.names, fit.samples.T, strict=True)), derived, fixed)
     extra = [np.broadcast_to(column, len(fit.samples)) for column in columns.values()]
-    return replace(fit, names=(*fit.names, *derived), samples=np.column_stack([fit.samples, *extra]))
+    return replace(
+        fit, names=(*fit.names, *derived), samples=np.column_stack([fit.samples, *extra])
+    )

@@ -21,7 +21,9 @@ def find_modes(fit: Fit) -> list[dict[str, Any]]:
     modes = [
         {
             "weight": float(copies[members].sum() / _POINTS),
-            "centre": dict(zip(fit.names, np.median(points[members], axis=0).tolist(), strict=True)),
+            "centre": dict(
+                zip(fit.names, np.median(points[members], axis=0).tolist(), strict=True)
+            ),
         }
         for members in _split(points, np.arange(len(points)))
     ]

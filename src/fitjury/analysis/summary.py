@@ -20,9 +20,12 @@ FORMAT = 1
 
 
 def reference_fit(verdict: Verdict) -> str | None:
-    """The fit that describes the posterior: the recommended one, or else the best that converged."""
+    """The fit that describes the posterior: the recommended one, or else the best that
+    converged."""
     converged = [name for name, fit in verdict.fits.items() if fit.votes and fit.status == "ok"]
-    return verdict.recommended or max(converged, key=lambda name: verdict.fits[name].n_eff, default=None)
+    return verdict.recommended or max(
+        converged, key=lambda name: verdict.fits[name].n_eff, default=None
+    )
 
 
 def summarise(
@@ -35,7 +38,9 @@ def summarise(
     """What the fits alone can say. A study's own steps fill in the rest."""
     posteriors = reported(verdict.fits, derived, fixed)
     fits = {
-        name: _entry(fit, estimates(posteriors[name], priors, derived) if name in posteriors else {})
+        name: _entry(
+            fit, estimates(posteriors[name], priors, derived) if name in posteriors else {}
+        )
         for name, fit in verdict.fits.items()
     }
     reference = reference_fit(verdict)
@@ -45,7 +50,9 @@ def summarise(
                 "reference": reference,
                 "parameters": offsets(fits[name]["parameters"], fits[reference]["parameters"]),
             }
-    information = max((fit.information or 0 for fit in verdict.fits.values() if fit.votes), default=0)
+    information = max(
+        (fit.information or 0 for fit in verdict.fits.values() if fit.votes), default=0
+    )
     return {
         "format": FORMAT,
         "verdict": verdict.outcome,
@@ -61,7 +68,14 @@ def summarise(
         "modes": find_modes(unwrapped(verdict.fits)[reference]) if reference else [],
         "goodness": None,
         "noise": None,
-        "provenance": {"seed": None, "versions": {}, "inputs": {}, "observed": None, "priors": {}, "fixed": dict(fixed)},
+        "provenance": {
+            "seed": None,
+            "versions": {},
+            "inputs": {},
+            "observed": None,
+            "priors": {},
+            "fixed": dict(fixed),
+        },
     }
 
 

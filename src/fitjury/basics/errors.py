@@ -1,6 +1,6 @@
 """The errors that users are meant to read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -26,6 +26,14 @@ def at_key(*key: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(error.message, key + error.key) from error.__cause__
+
+
+def located(error: InputError, path: object, lines: Mapping[Key, int]) -> InputError:
+    """The error, led by the file and the line of its key."""
+    for length in range(len(error.key), 0, -1):
+        if line := lines.get(error.key[:length]):
+            return InputError(f"{path}, line {line}: {error}")
+    return InputError(f"{path}: {error}")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,4 +1,5 @@
-"""Formulas: arithmetic, comparisons and listed functions, compiled to a program that can do no more."""
+"""Formulas: arithmetic, comparisons and listed functions, compiled to a program that can do no
+more."""
 
 import ast
 import math
@@ -78,10 +79,7 @@ def _function(name: str) -> Callable[..., Any]:
 
     if name in _SPECIAL:
         from scipy import special
-
-        function: Callable[..., Any] = getattr(special, name)
-        return function
-    function = getattr(np, name)
+    function: Callable[..., Any] = getattr(special if name in _SPECIAL else np, name)
     if name in _TESTS.values():
         # As numbers, truth values add and subtract the way a formula's reader expects.
         return lambda left, right: function(left, right) * 1.0
@@ -103,7 +101,9 @@ def parse_formula(text: str) -> Formula:
         names.append(match["name"])
         return f" n{len(names) - 1} "
 
-    source = _NUMBER_OR_NAME.sub(placeholder, text.replace("^", "**").replace("\N{MINUS SIGN}", "-"))
+    source = _NUMBER_OR_NAME.sub(
+        placeholder, text.replace("^", "**").replace("\N{MINUS SIGN}", "-")
+    )
     try:
         if "#" in source:
             raise SyntaxError

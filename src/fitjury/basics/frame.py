@@ -20,7 +20,9 @@ class Frame:
         scaled = (points - centre) / scales
         variances, directions = np.linalg.eigh(scaled.T @ scaled / len(points))
         lengths = np.sqrt(np.maximum(variances, 1e-14))
-        return cls(centre, (directions * lengths).T * scales, directions / lengths / scales[:, None])
+        return cls(
+            centre, (directions * lengths).T * scales, directions / lengths / scales[:, None]
+        )
 
     @property
     def log_volume(self) -> float:

@@ -129,7 +129,9 @@ class Study:
         if not (self.noisy and self.noisy.exact):
             return None
         methods = {
-            name: Method(method.library, {k: v for k, v in method.options.items() if k != "calls_per_point"})
+            name: Method(
+                method.library, {k: v for k, v in method.options.items() if k != "calls_per_point"}
+            )
             for name, method in self.methods.items()
         }
         if self.model:

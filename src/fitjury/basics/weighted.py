@@ -37,17 +37,16 @@ def quantiles(values: Array, weights: Array, levels: ArrayLike) -> Array:
     return np.asarray(np.interp(np.asarray(levels) * weights.sum(), middles, values[order]))
 
 
-def resample(weights: Array, size: int, offset: float = 0.5) -> Array:
+def resample(weights: Array, size: int, offset: Array | float) -> Array:
     """Indices of an equally weighted sample, by systematic resampling."""
     cumulative = np.cumsum(weights)
-    return np.searchsorted(cumulative, (np.arange(size) + offset) / size * cumulative[-1], "right")
+    positions = (np.arange(size) + offset) / size * cumulative[-1]
+    return np.asarray(np.searchsorted(cumulative, positions, "right"))
 
 
 def spread_evenly(weights: Array, size: int) -> Array:
     """Like `resample`, but with no stride that could fall in step with a chain's walkers."""
-    cumulative = np.cumsum(weights)
-    offsets = (np.arange(1, size + 1) * (np.sqrt(5) - 1) / 2) % 1
-    return np.searchsorted(cumulative, (np.arange(size) + offsets) / size * cumulative[-1], "right")
+    return resample(weights, size, (np.arange(1, size + 1) * (np.sqrt(5) - 1) / 2) % 1)
 
 
 def emptiest_phase(phases: Array, weights: Array | None = None) -> float:
@@ -57,5 +56,7 @@ def emptiest_phase(phases: Array, weights: Array | None = None) -> float:
     mass = np.bincount(index, weights, bins) / (len(phases) if weights is None else weights.sum())
     if mass.min() > 0.5 / bins:
         return 0.0
-    distance = np.abs((np.subtract.outer(np.arange(bins) + 0.5, np.arange(bins)) / bins + 0.5) % 1 - 0.5)
+    distance = np.abs(
+        (np.subtract.outer(np.arange(bins) + 0.5, np.arange(bins)) / bins + 0.5) % 1 - 0.5
+    )
     return float(np.argmin(mass @ (1 / (distance + 1 / bins) ** 4)) / bins)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from fitjury.basics.errors import InputError, Key, at_key, quoted, suggestion
 from fitjury.basics.formula import CONSTANTS
@@ -14,7 +15,7 @@ _FILE_NAME = re.compile(r"[^\s./\\{}-][^/\\{}]{0,79}(?<![\s.])")
 _RESERVED = ("store", "logs", "comparisons", "report.html", "readme.md")
 
 
-def check_study(study: Study) -> None:
+def check_study(study: Study, folder: Path) -> None:
     _check_likelihood(study)
     _check_names(study)
     for name, method in study.methods.items():
@@ -24,6 +25,8 @@ def check_study(study: Study) -> None:
     for key, path in study.listed_files():
         if not (path.is_file() or (key == ("depends",) and path.is_dir())):
             raise InputError(f"there is no file {path}. Paths are relative to the config.", key)
+    if style := study.presentation.figures.style:
+        _check_style(style, folder)
     span = study.grid.span
     if span and not (span[0] < span[1] and (span[0] > 0 or not study.grid.log)):
         raise InputError("the range must rise, and start above 0 on a log axis.", ("bands", "x"))
@@ -33,17 +36,33 @@ def check_file_names(names: Iterable[str], key: str) -> None:
     """These become files and folders, on file systems that may ignore case."""
     taken = set(_RESERVED)
     for name in names:
-        if not (_FILE_NAME.fullmatch(name) and name.isprintable()) or (key == "samplers" and "." in name):
+        if not (_FILE_NAME.fullmatch(name) and name.isprintable()) or (
+            key == "samplers" and "." in name
+        ):
             raise InputError(
-                f"{quoted(name)} cannot name a file. Use up to 80 letters, digits and `_`.", (key, name)
+                f"{quoted(name)} cannot name a file. Use up to 80 letters, digits and `_`.",
+                (key, name),
             )
         if name.casefold() in taken:
             raise InputError(f"the name {quoted(name)} is taken. Choose another.", (key, name))
         taken.add(name.casefold())
 
 
+def _check_style(style: str, folder: Path) -> None:
+    if not (folder / style).is_file():
+        from matplotlib.style import available
+
+        _check_known(
+            [style], ["default", *available], "Matplotlib style or a file", ("figures", "style")
+        )
+
+
 def _check_likelihood(study: Study) -> None:
-    errors = {"sigma": study.sigma, "covariance": study.covariance, "likelihood": study.poisson or None}
+    errors = {
+        "sigma": study.sigma,
+        "covariance": study.covariance,
+        "likelihood": study.poisson or None,
+    }
     given = [key for key, value in errors.items() if value is not None]
     if (study.model is None) == (study.log_likelihood is None):
         raise InputError("a study needs either `model` or `log_likelihood`, and not both.")
@@ -51,13 +70,15 @@ def _check_likelihood(study: Study) -> None:
         raise InputError("give either `data` or `simulate`, not both.", ("simulate",))
     if study.log_likelihood is not None:
         if extra := [*given, *["y"] * bool(study.y), *["simulate"] * bool(study.simulate)]:
-            raise InputError("this goes with `model`, not `log_likelihood`. Remove it.", (extra[0],))
+            raise InputError(
+                "this goes with `model`, not `log_likelihood`. Remove it.", (extra[0],)
+            )
     elif study.data is None and not study.simulate:
         raise InputError("a `model` needs `data` or `simulate`. Add one.", ("model",))
     elif len(given) != 1:
         raise InputError(
-            "a `model` needs exactly one of `sigma`, `covariance` and `likelihood: poisson`. If the "
-            "errors are unknown, give `sigma` the name of a parameter.",
+            "a `model` needs exactly one of `sigma`, `covariance` and `likelihood: poisson`. If the"
+            " errors are unknown, give `sigma` the name of a parameter.",
             (given[-1] if given else "model",),
         )
 
@@ -80,13 +101,17 @@ def _check_names(study: Study) -> None:
             raise InputError(f"`{missing[0]}` needs a true value. Add one.", ("simulate", "truth"))
     for name, formula in study.derived.items():
         if name in known:
-            raise InputError(f"`{name}` is already a parameter. Choose another name.", ("derived", name))
+            raise InputError(
+                f"`{name}` is already a parameter. Choose another name.", ("derived", name)
+            )
         _check_known(formula.names, [*known, *CONSTANTS], "parameter", ("derived", name))
         known.append(name)
     check_file_names(study.methods, "samplers")
     figures = study.presentation.figures
     shown = [*study.parameters, *study.derived]
-    _check_known(figures.parameters or (), shown, "free or derived parameter", ("figures", "parameters"))
+    _check_known(
+        figures.parameters or (), shown, "free or derived parameter", ("figures", "parameters")
+    )
     _check_known(figures.fits or (), study.fit_names(), "fit", ("figures", "fits"))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fitjury.basics.errors import InputError, Key, at_key, quoted, suggestion
+from fitjury.basics.errors import InputError, Key, at_key, located, quoted, suggestion
 from fitjury.basics.study import Study
 from fitjury.config.checks import check_file_names, check_study
 from fitjury.config.schema import validate
@@ -39,16 +39,11 @@ def default_config() -> Path:
     )
 
 
-def located(error: InputError, path: Path, lines: Mapping[Key, int]) -> InputError:
-    """The error, led by the file and the line of its key."""
-    for length in range(len(error.key), 0, -1):
-        if line := lines.get(error.key[:length]):
-            return InputError(f"{path}, line {line}: {error}")
-    return InputError(f"{path}: {error}")
-
-
-def read_config(path: Path) -> Config:
+def read_config(path: Path, seed: Any = None) -> Config:
+    """`seed`, if given, replaces the file's."""
     document, lines = read_yaml(path)
+    if isinstance(seed, int) and isinstance(document, dict):
+        document["seed"] = seed
     try:
         validate(document)
         seed, comparisons = int(document.get("seed", 0)), document.get("comparisons", {})
@@ -59,7 +54,7 @@ def read_config(path: Path) -> Config:
             keys[name] = {**study, "figures": _figures(document.get("figures", {}), study)}
             with at_key("studies", name):
                 studies[name] = parse_study(keys[name], folder, seed)
-                check_study(studies[name])
+                check_study(studies[name], folder)
         _check_shared_figures(document.get("figures", {}), keys)
         _check_comparisons(comparisons, studies)
     except InputError as error:
@@ -70,10 +65,14 @@ def read_config(path: Path) -> Config:
 def _figures(shared: Mapping[str, Any], study: Mapping[str, Any]) -> dict[str, Any]:
     """The study's own options over the shared ones, whose lists hold for the studies they fit."""
     options = dict(shared)
-    free = [name for name, prior in study["parameters"].items() if not isinstance(prior, int | float)]
+    free = [
+        name for name, prior in study["parameters"].items() if not isinstance(prior, int | float)
+    ]
     samplers = study.get("samplers")
     if "parameters" in options:
-        options["parameters"] = [name for name in options["parameters"] if name in (*free, *study.get("derived", ()))]
+        options["parameters"] = [
+            name for name in options["parameters"] if name in (*free, *study.get("derived", ()))
+        ]
     if "fits" in options and samplers:
         options["fits"] = [name for name in options["fits"] if name.partition(".")[0] in samplers]
     return {key: value for key, value in options.items() if value} | dict(study.get("figures", {}))
@@ -81,10 +80,16 @@ def _figures(shared: Mapping[str, Any], study: Mapping[str, Any]) -> dict[str, A
 
 def _check_shared_figures(shared: Mapping[str, Any], keys: Mapping[str, Mapping[str, Any]]) -> None:
     for kind in ("parameters", "fits"):
-        used = {name for study in keys.values() for name in _figures(shared, {**study, "figures": {}}).get(kind, ())}
+        used = {
+            name
+            for study in keys.values()
+            for name in _figures(shared, {**study, "figures": {}}).get(kind, ())
+        }
         for name in shared.get(kind, ()):
             if name not in used:
-                raise InputError(f"no study has {quoted(name)}. Check its spelling.", ("figures", kind))
+                raise InputError(
+                    f"no study has {quoted(name)}. Check its spelling.", ("figures", kind)
+                )
 
 
 def _check_comparisons(comparisons: Mapping[str, list[str]], studies: Mapping[str, Study]) -> None:

@@ -17,7 +17,9 @@ _MAY_BE_FLOAT = {"enlarge", "dlogz", "dlogz_init", "decline_factor", "facc", "up
 
 
 def parse_methods(given: Any) -> dict[str, Method]:
-    entries: Mapping[str, Any] = given if isinstance(given, Mapping) else dict.fromkeys(given or LIBRARIES)
+    entries: Mapping[str, Any] = (
+        given if isinstance(given, Mapping) else dict.fromkeys(given or LIBRARIES)
+    )
     methods = {}
     for name, entry in entries.items():
         options = dict(entry or {})
@@ -40,7 +42,9 @@ def check_options(name: str, method: Method, ndim: int, *, noisy: bool) -> None:
             if options.get(key, limits.SAMPLES) < 2 * ndim + 2:
                 raise InputError(f"{ndim} parameters need at least {2 * ndim + 2}.", (key,))
         if "calls_per_point" in options and not noisy:
-            raise InputError("only a `noisy` study averages calls. Remove it.", ("calls_per_point",))
+            raise InputError(
+                "only a `noisy` study averages calls. Remove it.", ("calls_per_point",)
+            )
         if "nsteps" in options:
             _check_chain(options)
         if "dlogz" in options and "decline_factor" in options:

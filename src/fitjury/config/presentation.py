@@ -11,7 +11,7 @@ def parse_presentation(keys: Mapping[str, Any]) -> Presentation:
     long_form = {name: entry for name, entry in entries.items() if isinstance(entry, Mapping)}
     truth = dict(keys.get("simulate", {}).get("truth", {}))
     truth |= {name: entry["truth"] for name, entry in long_form.items() if "truth" in entry}
-    figures = {
+    figures: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value
         for key, value in keys.get("figures", {}).items()
     }

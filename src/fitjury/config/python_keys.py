@@ -18,14 +18,16 @@ def study_from_python(given: Mapping[str, Any], seed: int) -> tuple[Study, dict[
     objects = {
         key: value
         for key, value in keys.items()
-        if key in _MAY_BE_OBJECTS and hasattr(value, "__len__") and not isinstance(value, str)
-        and getattr(value, "ndim", 1)
+        if key in _MAY_BE_OBJECTS
+        and hasattr(value, "__len__")
+        and not isinstance(value, str)
+        and getattr(value, "ndim", None) != 0
     }
     keys = _plain({key: value for key, value in keys.items() if key not in objects}) | objects
     written = _with_words(keys | dict.fromkeys(objects, "array"))
     validate(written, "study")
     study = parse_study(keys, Path.cwd(), seed)
-    check_study(study)
+    check_study(study, Path.cwd())
     return study, written
 
 
@@ -35,7 +37,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(inner) for inner in value]
     if hasattr(value, "dist") and hasattr(value, "kwds"):  # a frozen SciPy distribution
-        arguments = [*map(repr, _plain(value.args)), *(f"{k}={v!r}" for k, v in _plain(value.kwds).items())]
+        arguments = [
+            *map(repr, _plain(value.args)),
+            *(f"{k}={v!r}" for k, v in _plain(value.kwds).items()),
+        ]
         return f"scipy.stats.{value.dist.name}({', '.join(arguments)})"
     if hasattr(value, "tolist"):
         return value.tolist()

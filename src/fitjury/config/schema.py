@@ -36,14 +36,17 @@ _DEMANDS = {
 @cache
 def _validator(part: str | None) -> Draft202012Validator:
     schema = yaml.load((BUNDLE / "workflow/schemas/config.schema.yaml").read_bytes(), LOADER)
-    return Draft202012Validator({"$defs": schema["$defs"], **schema["$defs"][part]} if part else schema)
+    return Draft202012Validator(
+        {"$defs": schema["$defs"], **schema["$defs"][part]} if part else schema
+    )
 
 
 def validate(value: Any, part: str | None = None) -> None:
     """Against the whole schema, or one of its definitions."""
     # A misspelt key also leaves one missing, and the misspelling is the cause.
     errors = sorted(
-        _validator(part).iter_errors(value), key=lambda error: error.validator != "additionalProperties"
+        _validator(part).iter_errors(value),
+        key=lambda error: error.validator != "additionalProperties",
     )
     if errors:
         raise _worded(errors[0])
@@ -67,4 +70,6 @@ def _worded(error: ValidationError) -> InputError:
     if error.validator == "type":
         kinds = " or ".join(_TYPES[kind] for kind in ([rule] if isinstance(rule, str) else rule))
         return InputError(f"{shown} does not fit here. It must be {kinds}.", key)
-    return InputError(f"{shown} {_DEMANDS.get(str(error.validator), 'is not allowed').format(rule)}.", key)
+    return InputError(
+        f"{shown} {_DEMANDS.get(str(error.validator), 'is not allowed').format(rule)}.", key
+    )

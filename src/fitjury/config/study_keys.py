@@ -8,7 +8,16 @@ from typing import Any
 from fitjury.basics.errors import InputError, at_key
 from fitjury.basics.formula import Formula, parse_formula
 from fitjury.basics.prior_spec import PriorSpec, parse_prior
-from fitjury.basics.study import Code, FunctionName, Grid, Noise, Parameter, Simulation, Study, Tolerance
+from fitjury.basics.study import (
+    Code,
+    FunctionName,
+    Grid,
+    Noise,
+    Parameter,
+    Simulation,
+    Study,
+    Tolerance,
+)
 from fitjury.config.methods import parse_methods
 from fitjury.config.presentation import parse_presentation
 
@@ -44,7 +53,9 @@ def parse_study(keys: Mapping[str, Any], folder: Path, seed: int) -> Study:
         max_calls=int(keys["max_calls"]) if "max_calls" in keys else None,
         noisy=_noise(keys["noisy"], folder) if "noisy" in keys else None,
         vectorized=keys.get("vectorized"),
-        depends=tuple(folder / name for name in ([depends] if isinstance(depends, str) else depends)),
+        depends=tuple(
+            folder / name for name in ([depends] if isinstance(depends, str) else depends)
+        ),
         grid=Grid(
             span=tuple(bands["x"]) if "x" in bands else None,
             points=int(bands.get("points", Grid.points)),

@@ -35,9 +35,13 @@ def read_yaml(path: Path) -> tuple[Any, dict[Key, int]]:
 def _refuse_deep_nesting(source: bytes, path: Path) -> None:
     depth = 0
     for event in yaml.parse(source, LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
+            event, yaml.CollectionEndEvent
+        )
         if depth > limits.CONFIG_DEPTH:
-            raise InputError(f"{path} nests more than {limits.CONFIG_DEPTH} levels deep. Check its brackets.")
+            raise InputError(
+                f"{path} nests more than {limits.CONFIG_DEPTH} levels deep. Check its brackets."
+            )
 
 
 def _syntax_message(error: yaml.MarkedYAMLError, source: bytes, path: Path) -> str:
@@ -70,7 +74,9 @@ class _Builder:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, key, depth + 1)
         if isinstance(node, yaml.SequenceNode):
-            return [self.value(item, (*key, str(i)), depth + 1) for i, item in enumerate(node.value)]
+            return [
+                self.value(item, (*key, str(i)), depth + 1) for i, item in enumerate(node.value)
+            ]
         return node.value if getattr(node, "style", None) else _plain(node)
 
     def _mapping(self, node: yaml.MappingNode, key: Key, depth: int) -> dict[str, Any]:
@@ -90,8 +96,14 @@ class _Builder:
             self.lines[(*key, name)] = name_node.start_mark.line + 1
             value = self.value(value_node, (*key, name), depth)
             # Inside braces YAML splits `uniform(0, 5)` at its comma, so the pieces are rejoined.
-            while node.flow_style and _is_cut_short(value_node, value) and (piece := next(pairs, None)):
-                value = f"{value}, {piece[0].value}" + (f": {piece[1].value}" if piece[1].value else "")
+            while (
+                node.flow_style
+                and _is_cut_short(value_node, value)
+                and (piece := next(pairs, None))
+            ):
+                value = f"{value}, {piece[0].value}" + (
+                    f": {piece[1].value}" if piece[1].value else ""
+                )
             own[name] = value
         return inherited | own
 

@@ -61,7 +61,9 @@ class CorrelatedErrors(KnownErrors):
         from scipy.linalg import solve_triangular
 
         residuals = (self.observed - predicted).T
-        return np.asarray(solve_triangular(self.cholesky, residuals, lower=True, check_finite=False).T)
+        return np.asarray(
+            solve_triangular(self.cholesky, residuals, lower=True, check_finite=False).T
+        )
 
 
 class FittedErrors(Scatter):

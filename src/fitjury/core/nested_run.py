@@ -36,7 +36,7 @@ class NestedRun:
 
     def live_counts(self) -> Array:
         born = np.searchsorted(np.sort(self.birth), self.log_likelihood, "left")
-        return np.maximum(born - np.arange(len(born)), 1)
+        return np.asarray(np.maximum(born - np.arange(len(born)), 1))
 
     def as_fit(self, names: tuple[str, ...]) -> Fit:
         """The fit of a run that is in order of death."""
@@ -66,7 +66,8 @@ def weighted_by(fit: Fit, log_likelihood: Array) -> Fit:
     log_weights = log_shells(fit.live_counts) + log_likelihood
     log_evidence = float(log_sum(log_weights))
     weights = normalised(log_weights)
-    # Each death adds its own weight and shrinks all later ones: the variance of ln Z to first order.
+    # Each death adds its own weight and shrinks all later ones: the variance of ln Z to first
+    # order.
     later = 1 - np.cumsum(weights)
     held = weights > 0
     return replace(

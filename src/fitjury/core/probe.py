@@ -1,4 +1,5 @@
-"""Checks that a likelihood is what it is taken for: defined, repeatable, and the same in batches."""
+"""Checks that a likelihood is what it is taken for: defined, repeatable, and the same in
+batches."""
 
 import random
 from dataclasses import replace
@@ -83,9 +84,9 @@ def refuse_infinite(problem: Problem, theta: Array, values: Array) -> None:
 
 def noise_is_frozen(problem: Problem) -> InputError:
     return InputError(
-        "the study is declared `noisy`, but the function repeats its values exactly, so they cannot "
-        "be averaged. If it seeds a generator itself, draw from its `rng` argument instead. If it "
-        "has no noise, remove `noisy`.",
+        "the study is declared `noisy`, but the function repeats its values exactly, so they cannot"
+        " be averaged. If it seeds a generator itself, draw from its `rng` argument instead. If it"
+        " has no noise, remove `noisy`.",
         problem.routine.key,
     )
 
@@ -107,9 +108,9 @@ def _supported_points(problem: Problem, rng: np.random.Generator) -> tuple[Array
         if undefined == spent > _DRAWS_TO_FIND_SUPPORT / 25 and not problem.batched:
             break
     raise InputError(
-        f"the log-likelihood is {'NaN' if undefined else '-inf'} at all {spent:,} points drawn from "
-        f"the priors, such as {problem.describe(theta[0])}. Look for a logarithm or root of a "
-        "negative number, and narrow the priors to where the model is defined.",
+        f"the log-likelihood is {'NaN' if undefined else '-inf'} at all {spent:,} points drawn from"
+        f" the priors, such as {problem.describe(theta[0])}. Look for a logarithm or root of a"
+        " negative number, and narrow the priors to where the model is defined.",
         problem.routine.key,
     )
 

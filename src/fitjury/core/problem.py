@@ -111,7 +111,9 @@ class Problem:
         # Never reseeded, so a function that draws from it without `noisy:` is caught.
         return np.random.default_rng(0)
 
-    def _output(self, theta: Array, columns: Mapping[str, Array], rng: np.random.Generator) -> Array:
+    def _output(
+        self, theta: Array, columns: Mapping[str, Array], rng: np.random.Generator
+    ) -> Array:
         rows = _length(columns) if columns else self.rows
         if self.routine.is_formula:
             output = self.routine(self.values(theta, columns))

@@ -69,14 +69,17 @@ def bind(
     return Routine(key, code, arguments, tuple(columns))
 
 
-def _arguments(key: Key, function: Callable[..., Any], parameters: Collection[str]) -> dict[str, bool]:
+def _arguments(
+    key: Key, function: Callable[..., Any], parameters: Collection[str]
+) -> dict[str, bool]:
     """Each argument, and whether it has a default."""
     try:
         signature = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
         signature = None
     if signature is None or any(
-        argument.kind in (argument.POSITIONAL_ONLY, argument.VAR_POSITIONAL) for argument in signature
+        argument.kind in (argument.POSITIONAL_ONLY, argument.VAR_POSITIONAL)
+        for argument in signature
     ):
         raise InputError(
             "the function must take its arguments by name, as in `def model(x, a, b)`.", key
@@ -106,7 +109,8 @@ def describe_exception(error: BaseException) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not Path(frame.filename).is_relative_to(ours) and not frame.filename.startswith("<frozen")
+        if not Path(frame.filename).is_relative_to(ours)
+        and not frame.filename.startswith("<frozen")
     ]
     theirs = [frame for frame in frames if "-packages" not in frame.filename] or frames[:1]
     text = f"{type(error).__name__}: {error}"

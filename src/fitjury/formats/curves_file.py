@@ -32,21 +32,31 @@ def write_curves(curves: Curves, folder: Path) -> None:
                 place.mkdir(parents=True, exist_ok=True)
                 write_table(place / f"{name}.csv", dict(zip(_HEADER, table, strict=True)))
     folder.mkdir(parents=True, exist_ok=True)
-    write_arrays(folder / CURVES_FILE, {key: array for key, array in arrays.items() if array is not None})
+    write_arrays(
+        folder / CURVES_FILE, {key: array for key, array in arrays.items() if array is not None}
+    )
 
 
 def read_curves(path: Path) -> Curves:
     arrays = read_arrays(path)
 
     def named(kind: str) -> dict[str, Array]:
-        return {key.partition("/")[2]: array for key, array in arrays.items() if key.startswith(f"{kind}/")}
+        return {
+            key.partition("/")[2]: array
+            for key, array in arrays.items()
+            if key.startswith(f"{kind}/")
+        }
 
     def band(key: str) -> Band | None:
         return Band(arrays[key][0], arrays[key][1:]) if key in arrays else None
 
     predictions = {
-        name: Prediction(fitted, arrays[f"noise/{name}"], band(f"band/{name}"), band(f"predictive/{name}"))
+        name: Prediction(
+            fitted, arrays[f"noise/{name}"], band(f"band/{name}"), band(f"predictive/{name}")
+        )
         for name, fitted in named("fitted").items()
     }
     name, observed = str(arrays["observed_name"]), arrays["observed"]
-    return Curves(named("predictor"), name, observed, arrays.get("errors"), predictions, arrays.get("truth"))
+    return Curves(
+        named("predictor"), name, observed, arrays.get("errors"), predictions, arrays.get("truth")
+    )

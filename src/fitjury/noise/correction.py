@@ -12,7 +12,8 @@ from fitjury.core.nested_run import weighted_by
 from fitjury.core.target import BudgetSpent, Target
 from fitjury.noise.realisations import Realisations, extend, realise
 
-# The variance that may be left in a point's mean. The debiased mean errs by about its square over N.
+# The variance that may be left in a point's mean. The debiased mean errs by about its square over
+# N.
 _NOISE_SOUGHT, _NOISE_ALLOWED = 0.25, 0.5
 _FEWEST_EFFECTIVE_SAMPLES = 1000
 _HEAVIEST_WEIGHT = 0.03
@@ -24,7 +25,10 @@ def gather(raw: Fit, target: Target, count: int) -> Realisations | None:
     with suppress(BudgetSpent):
         known = realise(raw, target, 2)
         known = extend(known, raw, target, count)
-        while target.problem.unbiased_in == "log_likelihood" and _noise_left(raw, known) > _NOISE_SOUGHT:
+        while (
+            target.problem.unbiased_in == "log_likelihood"
+            and _noise_left(raw, known) > _NOISE_SOUGHT
+        ):
             count *= 2
             known = extend(known, raw, target, count)
     return known
@@ -46,18 +50,23 @@ def corrected(raw: Fit, known: Realisations | None, unbiased_in: str, n_eff: int
     fit = replace(
         fit,
         settings={**fit.settings, "realisations": int(known.count.max())},
-        diagnostics={**fit.diagnostics, "noise_left": left, "heaviest_weight": float(fit.weights.max())},
+        diagnostics={
+            **fit.diagnostics,
+            "noise_left": left,
+            "heaviest_weight": float(fit.weights.max()),
+        },
     )
     if fit.status != "ok":
         return fit
     if left > _NOISE_ALLOWED:
         return fit.unconverged(
-            f"{known.count.max()} realisations leave too much noise at each point. Raise `max_calls`."
+            f"{known.count.max()} realisations leave too much noise at each point. Raise"
+            " `max_calls`."
         )
     if fit.n_eff < min(n_eff, _FEWEST_EFFECTIVE_SAMPLES) or fit.weights.max() > _HEAVIEST_WEIGHT:
         return fit.unconverged(
-            f"the correction's weights collapsed to {fit.n_eff:,.0f} effective samples. Give it more "
-            "live points, or average the noise as it samples with `calls_per_point`."
+            f"the correction's weights collapsed to {fit.n_eff:,.0f} effective samples. Give it"
+            " more live points, or average the noise as it samples with `calls_per_point`."
         )
     return fit
 

@@ -41,7 +41,9 @@ class Realisations:
         )
         old, total = count[rows], count[rows] + more.count
         with np.errstate(invalid="ignore"):
-            between = np.nan_to_num((more.mean - mean[rows]) ** 2, posinf=0) * old * more.count / total
+            between = (
+                np.nan_to_num((more.mean - mean[rows]) ** 2, posinf=0) * old * more.count / total
+            )
         within = variance[rows] * (old - 1) + more.variance * (more.count - 1)
         variance[rows] = (within + between) / (total - 1)
         mean[rows] = (mean[rows] * old + more.mean * more.count) / total
@@ -62,7 +64,9 @@ def extend(known: Realisations, fit: Fit, target: Target, count: int) -> Realisa
     shells = log_shells(fit.live_counts)
     hopeful = np.maximum(known.mean + 4 * np.sqrt(known.variance / known.count), known.log_mean)
     least = log_sum(shells + known.debiased) + np.log(_NEGLIGIBLE_MASS / len(shells))
-    matter = (shells + hopeful > least) | (normalised(fit.log_weights) > _NEGLIGIBLE_MASS / len(shells))
+    matter = (shells + hopeful > least) | (
+        normalised(fit.log_weights) > _NEGLIGIBLE_MASS / len(shells)
+    )
     for have in np.unique(known.count[matter & (known.count < count)]):
         rows = np.flatnonzero(matter & (known.count == have))
         known = known.joined(rows, _evaluate(target, fit.samples[rows], max(2, count - int(have))))

@@ -9,23 +9,53 @@ from fitjury.paper.rounding import plain_interval
 _WIDTH = 100
 
 
-def summary_text(name: str, summary: Mapping[str, Any], seconds: Mapping[str, float] | None = None) -> str:
-    shown = {label: fit for label, fit in summary["fits"].items() if fit["votes"] or "." not in label}
+def summary_text(
+    name: str, summary: Mapping[str, Any], seconds: Mapping[str, float] | None = None
+) -> str:
+    shown = {
+        label: fit for label, fit in summary["fits"].items() if fit["votes"] or "." not in label
+    }
     parameters = dict.fromkeys(key for fit in shown.values() for key in fit["parameters"])
     rows = [["", *(label + " *" * (label == summary["recommended"]) for label in shown)]]
     for key in parameters:
-        rows.append([key, *(plain_interval(fit["parameters"][key]) if fit["parameters"] else "" for fit in shown.values())])
+        rows.append(
+            [
+                key,
+                *(
+                    plain_interval(fit["parameters"][key]) if fit["parameters"] else ""
+                    for fit in shown.values()
+                ),
+            ]
+        )
     rows += [
         ["ln Z", *map(_evidence, shown.values())],
         ["n_eff", *(f"{fit['n_eff']:,}" if fit["votes"] else "" for fit in shown.values())],
         ["calls", *(f"{fit['n_calls']:,}" if fit["n_calls"] else "" for fit in shown.values())],
-        ["seconds", *(f"{seconds[label]:.1f}" if seconds and label in seconds else "" for label in shown)],
+        [
+            "seconds",
+            *(f"{seconds[label]:.1f}" if seconds and label in seconds else "" for label in shown),
+        ],
         ["status", *(fit["status"] for fit in shown.values())],
     ]
-    notes = [*summary["reasons"], *_remarks(summary), *(f"Warning: {text}" for text in summary["warnings"])]
-    quote = f"quote {summary['recommended']} (*)" if summary["recommended"] else "no fit is recommended"
-    wrapped = [textwrap.fill(note, _WIDTH, initial_indent="  - ", subsequent_indent="    ") for note in notes]
-    return "\n".join([f"{name}: {summary['verdict']}; {quote}", *_aligned([row for row in rows if any(row[1:])]), *wrapped])
+    notes = [
+        *summary["reasons"],
+        *_remarks(summary),
+        *(f"Warning: {text}" for text in summary["warnings"]),
+    ]
+    quote = (
+        f"quote {summary['recommended']} (*)" if summary["recommended"] else "no fit is recommended"
+    )
+    wrapped = [
+        textwrap.fill(note, _WIDTH, initial_indent="  - ", subsequent_indent="    ")
+        for note in notes
+    ]
+    return "\n".join(
+        [
+            f"{name}: {summary['verdict']}; {quote}",
+            *_aligned([row for row in rows if any(row[1:])]),
+            *wrapped,
+        ]
+    )
 
 
 def _evidence(fit: Mapping[str, Any]) -> str:
@@ -43,8 +73,8 @@ def _remarks(summary: Mapping[str, Any]) -> list[str]:
     if summary["noise"] and (report := summary["noise"]["fits"].get(summary["recommended"])):
         other = report["other_choice"]
         remarks.append(
-            f"The other choice of `unbiased_in` would change the answer by up to {_largest(other)}, "
-            f"and ln Z by {other['log_evidence_shift'] or 0:+.2f}."
+            f"The other choice of `unbiased_in` would change the answer by up to {_largest(other)},"
+            f" and ln Z by {other['log_evidence_shift'] or 0:+.2f}."
         )
     return remarks
 

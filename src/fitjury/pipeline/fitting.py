@@ -1,6 +1,5 @@
 """`fitjury.fit`: the pipeline's steps, in memory."""
 
-import os
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from fitjury.basics.libraries import LIBRARIES
+from fitjury.basics.machine import available_cores
 from fitjury.basics.seeds import global_generators_restored
 from fitjury.basics.study import Study
 from fitjury.config.description import describe
@@ -45,10 +45,6 @@ def fit(*, seed: int = 0, cores: int | None = None, name: str = "fit", **keys: A
     return assemble(describe(name, written), summary, fits, curves)
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _all_fits(study: Study, problem: Problem, cores: int) -> tuple[dict[str, Fit], dict[str, Any]]:
     noiseless = study.noiseless()
     exact = prepare(noiseless).problem if noiseless else None
@@ -64,8 +60,12 @@ def _all_fits(study: Study, problem: Problem, cores: int) -> tuple[dict[str, Fit
         return sample(study, problem, name, within)
 
     order = {library: rank for rank, library in enumerate(_SLOWEST_FIRST)}
-    names = sorted(study.methods, key=lambda name: order.get(study.methods[name].library, len(order)))
-    reweighted = [name for name in names if study.noisy and LIBRARIES[study.methods[name].library].nested]
+    names = sorted(
+        study.methods, key=lambda name: order.get(study.methods[name].library, len(order))
+    )
+    reweighted = [
+        name for name in names if study.noisy and LIBRARIES[study.methods[name].library].nested
+    ]
     tasks = [(name, False) for name in names] + [(name, True) for name in reweighted if exact]
     with forked(run, min(across, len(tasks))) as run_all:
         labels = [name + ".noiseless" * without_noise for name, without_noise in tasks]

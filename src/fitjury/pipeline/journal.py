@@ -32,7 +32,9 @@ class Journal:
             values = self._replayed(asked, len(theta))
             if values is None:
                 values = evaluator(theta, seed)
-                self._pending.append(_CHECKSUMS.pack(asked, zlib.crc32(values.data)) + values.tobytes())
+                self._pending.append(
+                    _CHECKSUMS.pack(asked, zlib.crc32(values.data)) + values.tobytes()
+                )
             self._calls += len(theta)
             self._keep_time()
             return values

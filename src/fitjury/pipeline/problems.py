@@ -7,7 +7,13 @@ from fitjury.basics.errors import InputError, Key, at_key, quoted
 from fitjury.basics.formula import Formula, parse_formula
 from fitjury.basics.priors import Prior, build_prior
 from fitjury.basics.study import Code, Study
-from fitjury.core.likelihoods import CorrelatedErrors, FittedErrors, KnownErrors, PoissonCounts, Scatter
+from fitjury.core.likelihoods import (
+    CorrelatedErrors,
+    FittedErrors,
+    KnownErrors,
+    PoissonCounts,
+    Scatter,
+)
 from fitjury.core.problem import Problem
 from fitjury.core.routine import Routine, bind
 from fitjury.formats.tables import Table, read_matrix
@@ -31,7 +37,9 @@ def build_problem(study: Study, table: Table | None) -> Problem:
         columns=builder.columns,
         fixed=study.fixed,
         periodic=tuple(name for name, entry in study.parameters.items() if entry.periodic),
-        starts={name: entry.start for name, entry in study.parameters.items() if entry.start is not None},
+        starts={
+            name: entry.start for name, entry in study.parameters.items() if entry.start is not None
+        },
         promised_batches=bool(study.vectorized),
         unbiased_in=study.noisy.unbiased_in if study.noisy else None,
     )
@@ -43,9 +51,14 @@ def _priors(study: Study) -> dict[str, Prior]:
         with at_key("parameters", name):
             prior = priors[name] = build_prior(parameter.prior)
             if parameter.periodic and not prior.bounded:
-                raise InputError("a periodic parameter needs a prior that spans one period, such as uniform(0, 2*pi).")
+                raise InputError(
+                    "a periodic parameter needs a prior that spans one period, such as uniform(0,"
+                    " 2*pi)."
+                )
             if parameter.start is not None and not prior.low <= parameter.start <= prior.high:
-                raise InputError(f"the start {parameter.start:g} is outside {parameter.prior}. Move it inside.")
+                raise InputError(
+                    f"the start {parameter.start:g} is outside {parameter.prior}. Move it inside."
+                )
     return priors
 
 
@@ -57,7 +70,9 @@ class _Builder:
     def routine(self, code: Code, key: Key, *, parameters: bool = True) -> Routine:
         names = [*self.study.parameters, *self.study.fixed] if parameters else []
         table, headers = self.table, self.table.names if self.table else ()
-        routine = bind(key, load_code(code, key), names, lambda name: bool(table and table.has(name)), headers)
+        routine = bind(
+            key, load_code(code, key), names, lambda name: bool(table and table.has(name)), headers
+        )
         for name in routine.arguments.values():
             if name in headers and name not in routine.columns:
                 meaning = "a parameter" if name in names else "a special argument"
@@ -71,11 +86,18 @@ class _Builder:
         observed = self._per_row(self.routine(observed_formula(study), ("y",), parameters=False))
         self._require(np.isfinite(observed), observed, "y", "a finite number")
         if study.poisson:
-            self._require((observed >= 0) & (observed % 1 == 0), observed, "y", "a count: a whole number, 0 or more")
+            self._require(
+                (observed >= 0) & (observed % 1 == 0),
+                observed,
+                "y",
+                "a count: a whole number, 0 or more",
+            )
             return PoissonCounts(observed)
         if study.covariance is not None:
             with at_key("covariance"):
-                return CorrelatedErrors(observed, _cholesky(read_matrix(study.covariance), len(observed)))
+                return CorrelatedErrors(
+                    observed, _cholesky(read_matrix(study.covariance), len(observed))
+                )
         if isinstance(study.sigma, Formula):
             sigma = self.routine(study.sigma, ("sigma",))
             if set(sigma.arguments) & set(study.parameters):
@@ -84,21 +106,27 @@ class _Builder:
         else:
             errors = np.array(study.sigma, dtype=float)
             if errors.shape != observed.shape:
-                raise InputError(f"it has shape {errors.shape}, but the data have {len(observed)} rows.", ("sigma",))
+                raise InputError(
+                    f"it has shape {errors.shape}, but the data have {len(observed)} rows.",
+                    ("sigma",),
+                )
         self._require((errors > 0) & np.isfinite(errors), errors, "sigma", "an error above 0")
         return KnownErrors(observed, errors)
 
     def _per_row(self, routine: Routine) -> Array:
         assert self.table is not None
         with np.errstate(all="ignore"):
-            return np.broadcast_to(routine({**self.columns, **self.study.fixed}), len(self.table)).copy()
+            return np.broadcast_to(
+                routine({**self.columns, **self.study.fixed}), len(self.table)
+            ).copy()
 
     def _require(self, good: Array, values: Array, key: str, wanted: str) -> None:
         assert self.table is not None
         if not good.all():
             row = int(good.argmin())
             raise InputError(
-                f"{self.table.place(row)} gives {quoted(values[row])}, which is not {wanted}. Fix or remove that row.",
+                f"{self.table.place(row)} gives {quoted(values[row])}, which is not {wanted}. Fix"
+                " or remove that row.",
                 (key,),
             )
 
@@ -113,5 +141,6 @@ def _cholesky(covariance: Array, rows: int) -> Array:
         return np.linalg.cholesky(covariance)
     except np.linalg.LinAlgError:
         raise InputError(
-            "the matrix is not positive definite. Save it with more digits, or add the errors' variance to its diagonal."
+            "the matrix is not positive definite. Save it with more digits, or add the errors'"
+            " variance to its diagonal."
         ) from None

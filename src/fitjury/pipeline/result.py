@@ -82,20 +82,36 @@ class Result(Findings):
 
 
 def assemble(
-    description: Mapping[str, Any], summary: Mapping[str, Any], fits: Mapping[str, Fit], curves: Curves | None
+    description: Mapping[str, Any],
+    summary: Mapping[str, Any],
+    fits: Mapping[str, Fit],
+    curves: Curves | None,
 ) -> Result:
     derived, fixed = parse_derived(description), summary["provenance"]["fixed"]
     presentation = _named_axes(parse_presentation(description), curves)
     truth = dict(presentation.truth)
     unknown = dict.fromkeys(summary["provenance"]["priors"], float("nan"))
-    truth |= {name: float(value) for name, value in derive(unknown | truth, derived, fixed).items() if value == value}
+    truth |= {
+        name: float(value)
+        for name, value in derive(unknown | truth, derived, fixed).items()
+        if value == value
+    }
     # The verdict may have found a fit wanting that had passed its own checks.
     judged = {
         name: replace(fits[name], status=entry["status"], reason=entry.get("reason", ""))
         for name, entry in summary["fits"].items()
     }
     presentation = replace(presentation, truth=truth)
-    return Result(description["name"], summary, judged, presentation, derived, fixed, curves, description=description)
+    return Result(
+        description["name"],
+        summary,
+        judged,
+        presentation,
+        derived,
+        fixed,
+        curves,
+        description=description,
+    )
 
 
 def _named_axes(presentation: Presentation, curves: Curves | None) -> Presentation:
@@ -120,7 +136,10 @@ def from_files(description: Mapping[str, Any], files: Mapping[str, Path]) -> Res
 def load(folder: str | Path) -> Result:
     """Opens a finished study, such as `results/sine`. None of the model's code is run."""
     folder = Path(folder)
-    files = {path.relative_to(folder).as_posix(): path for path in (*folder.glob("*"), *folder.glob("*/*.npz"))}
+    files = {
+        path.relative_to(folder).as_posix(): path
+        for path in (*folder.glob("*"), *folder.glob("*/*.npz"))
+    }
     try:
         description = read_versioned(files["study.json"])
         style = description.get("figures", {}).get("style", "")
@@ -129,5 +148,6 @@ def load(folder: str | Path) -> Result:
         return from_files(description, files)
     except KeyError as missing:
         raise InputError(
-            f"{folder} is not a finished study: it has no {missing.args[0]}. Name a folder such as results/STUDY."
+            f"{folder} is not a finished study: it has no {missing.args[0]}. Name a folder such as"
+            " results/STUDY."
         ) from None

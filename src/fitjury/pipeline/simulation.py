@@ -33,7 +33,9 @@ def simulate(study: Study) -> dict[str, Array]:
     with np.errstate(all="ignore"):
         scale = scatter.scale(curve, problem.values(truth))
     if not (np.isfinite(curve).all() and (scale >= 0).all()):
-        raise InputError("the model or its errors are undefined at these values.", ("simulate", "truth"))
+        raise InputError(
+            "the model or its errors are undefined at these values.", ("simulate", "truth")
+        )
     if study.poisson:
         observed = random.poisson(curve) * 1.0
     elif isinstance(scatter, CorrelatedErrors):

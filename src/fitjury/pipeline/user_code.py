@@ -36,7 +36,9 @@ def _run_file(path: Path, key: Key) -> ModuleType:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"loading {path.name} raised {describe_exception(error)}. Fix it.", key) from error
+        raise InputError(
+            f"loading {path.name} raised {describe_exception(error)}. Fix it.", key
+        ) from error
     finally:
         # Last from here on, so that a neighbour named like a library cannot replace it for us.
         sys.path[:] = [*(entry for entry in sys.path if entry != folder), folder]

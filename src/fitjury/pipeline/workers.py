@@ -16,7 +16,8 @@ from fitjury.core.problem import Problem
 from fitjury.core.target import Evaluator
 from fitjury.store.lifeline import exit_with_parent
 
-Item, Output = TypeVar("Item"), TypeVar("Output")
+Item = TypeVar("Item")
+Output = TypeVar("Output")
 # Each keeps threads of its own, which a fork leaves deadlocked.
 _UNSAFE_TO_FORK = ("jax", "torch", "tensorflow", "numba", "mpi4py", "polars")
 _inherited: dict[str, Callable[[Any], Any]] = {}
@@ -32,7 +33,9 @@ def _call(item: Any) -> Any:
 
 
 @contextmanager
-def forked(function: Callable[[Item], Output], cores: int) -> Iterator[Callable[[Iterable[Item]], list[Output]]]:
+def forked(
+    function: Callable[[Item], Output], cores: int
+) -> Iterator[Callable[[Iterable[Item]], list[Output]]]:
     """A `map` of the function over that many processes, or in this one where forking is unsafe."""
     unsafe = sys.platform != "linux" or multiprocessing.current_process().daemon
     if cores < 2 or unsafe or any(name in sys.modules for name in _UNSAFE_TO_FORK):
@@ -53,7 +56,8 @@ def forked(function: Callable[[Item], Output], cores: int) -> Iterator[Callable[
 
 @contextmanager
 def spread_over(problem: Problem, cores: int) -> Iterator[Evaluator]:
-    """The problem's log-likelihood, with each batch shared out. The values do not depend on `cores`."""
+    """The problem's log-likelihood, with each batch shared out. The values do not depend on
+    `cores`."""
     if cores < 2 or (problem.unbiased_in and not follows_our_seeds(problem)):
         yield problem.log_likelihood
         return

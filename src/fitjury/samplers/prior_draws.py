@@ -8,7 +8,9 @@ from fitjury.core.target import Target
 _MOST_ROUNDS_ON_A_PLATEAU = 30
 
 
-def draw_above_floor(target: Target, count: int, rng: np.random.Generator) -> tuple[Array, Array, int]:
+def draw_above_floor(
+    target: Target, count: int, rng: np.random.Generator
+) -> tuple[Array, Array, int]:
     """Points in the cube, their log-likelihoods, and how many draws were made in all.
 
     Of the draws with zero likelihood, only those of the first round are returned.

@@ -32,11 +32,16 @@ def run_method(method: Method, target: Target, rng: np.random.Generator, goal: G
     try:
         fit: Fit = sample(target, rng, method.options, goal)
     except BudgetSpent:
-        reason = "it spent its budget before it had any samples. Raise `max_calls`, or narrow the priors."
+        reason = (
+            "it spent its budget before it had any samples. Raise `max_calls`, or narrow the"
+            " priors."
+        )
         fit = Fit.without_samples(problem.names, "", "unconverged", reason, votes=library.votes)
     if len(fit.samples) and library.votes:
         fit = _checked(fit, problem)
-    spans = {name: (problem.priors[name].low, problem.priors[name].high) for name in problem.periodic}
+    spans = {
+        name: (problem.priors[name].low, problem.priors[name].high) for name in problem.periodic
+    }
     return replace(
         fit,
         library=method.library,

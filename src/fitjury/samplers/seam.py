@@ -7,7 +7,9 @@ from fitjury.basics.weighted import emptiest_phase
 
 
 def seams(cube: Array, periodic: Array) -> Array:
-    return np.array([emptiest_phase(u) if wraps else 0.0 for u, wraps in zip(cube.T, periodic, strict=True)])
+    return np.array(
+        [emptiest_phase(u) if wraps else 0.0 for u, wraps in zip(cube.T, periodic, strict=True)]
+    )
 
 
 def turned(cube: Array, by: Array) -> Array:

@@ -1,4 +1,5 @@
-"""One job's folder in the store, named for its step and for everything that its result depends on."""
+"""One job's folder in the store, named for its step and for everything that its result depends
+on."""
 
 import os
 import re
@@ -61,6 +62,14 @@ class Entry:
     def error(self) -> Path:
         return self.folder.parent / "errors" / self.name
 
+    @property
+    def log(self) -> Path:
+        return self.folder.parents[1] / "logs" / f"{self.name}.log"
+
+    def elapsed(self) -> float:
+        """How long the job took when it last ran."""
+        return float(read_record(self.seconds).get("seconds", 0))
+
     def mark_costly(self, costly: bool) -> None:
         if costly:
             self.costly.touch()
@@ -89,7 +98,9 @@ class Entry:
             receipt.get("retry") is False
             and receipt["needs"] == {role: entry.digest for role, entry in needs.items()}
             and all(is_unchanged(read, project) for read in receipt["reads"])
-            and all(file_digest(self.out / name) == digest for name, digest in receipt["files"].items())
+            and all(
+                file_digest(self.out / name) == digest for name, digest in receipt["files"].items()
+            )
         )
 
 

@@ -16,8 +16,12 @@ def file_digest(path: Path) -> str | None:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except IsADirectoryError:
-        inside = (file for file in path.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
-        return text_digest([(str(file.relative_to(path)), file_digest(file)) for file in sorted(inside)])
+        inside = (
+            file for file in path.rglob("*") if file.is_file() and "__pycache__" not in file.parts
+        )
+        return text_digest(
+            [(str(file.relative_to(path)), file_digest(file)) for file in sorted(inside)]
+        )
     except OSError:
         return None
 
@@ -65,9 +69,13 @@ def read_versioned(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged, or is not a file of fitjury's. Write it again.") from None
+        raise InputError(
+            f"{path} is damaged, or is not a file of fitjury's. Write it again."
+        ) from None
     if newer:
-        raise InputError(f"{path} has format {content['format']}, from a newer fitjury. Upgrade fitjury.")
+        raise InputError(
+            f"{path} has format {content['format']}, from a newer fitjury. Upgrade fitjury."
+        )
     return dict(content)
 
 

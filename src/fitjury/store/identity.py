@@ -65,11 +65,28 @@ def problem_identity(study: Study, digests: Mapping[Path, str | None]) -> object
             return digests[value], value.suffix.lower()
         return value.program if isinstance(value, Formula) else value
 
-    parts = (study.data, study.model, study.log_likelihood, study.y, study.sigma, study.covariance, *study.depends)
+    parts = (
+        study.data,
+        study.model,
+        study.log_likelihood,
+        study.y,
+        study.sigma,
+        study.covariance,
+        *study.depends,
+    )
     return (
         [meaning(part) for part in parts],
-        study.simulate and (sorted(study.simulate.truth.items()), study.simulate.predictors, study.simulate.points, study.simulate.seed),
-        [(name, entry.prior, entry.periodic, entry.start) for name, entry in study.parameters.items()],
+        study.simulate
+        and (
+            sorted(study.simulate.truth.items()),
+            study.simulate.predictors,
+            study.simulate.points,
+            study.simulate.seed,
+        ),
+        [
+            (name, entry.prior, entry.periodic, entry.start)
+            for name, entry in study.parameters.items()
+        ],
         sorted(study.fixed.items()),
         study.poisson,
         study.noisy and study.noisy.unbiased_in,
@@ -80,9 +97,16 @@ def problem_identity(study: Study, digests: Mapping[Path, str | None]) -> object
 
 
 def provenance(study: Study, digests: Mapping[Path, str | None]) -> dict[str, Any]:
-    packages = {"numpy", "scipy", *(LIBRARIES[method.library].package for method in study.methods.values())}
+    packages = {
+        "numpy",
+        "scipy",
+        *(LIBRARIES[method.library].package for method in study.methods.values()),
+    }
     inputs: dict[str, str | None] = {}
     for path, digest in digests.items():
         inputs[f"{path.parent.name}/{path.name}" if path.name in inputs else path.name] = digest
-    versions = {"fitjury": fitjury.__version__, **{package: version(package) for package in sorted(packages)}}
+    versions = {
+        "fitjury": fitjury.__version__,
+        **{package: version(package) for package in sorted(packages)},
+    }
     return {"seed": study.seed, "versions": versions, "inputs": inputs}

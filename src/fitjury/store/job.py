@@ -34,7 +34,11 @@ class Job:
     def input_files(self, folder: str = "") -> dict[str, Path]:
         """What the needed jobs wrote, or that part of it which is in one folder."""
         files = {name: path for entry in self.needs.values() for name, path in entry.files.items()}
-        return {name: path for name, path in files.items() if not folder or name.startswith(f"{folder}/")}
+        return {
+            name: path
+            for name, path in files.items()
+            if not folder or name.startswith(f"{folder}/")
+        }
 
     def output(self, name: str) -> Path:
         path = self.entry.draft / name

@@ -29,7 +29,9 @@ class Watcher:
     def __init__(self, entry: Entry, project: Path, listed: list[Path]) -> None:
         self._project = project
         ours = (PACKAGE, BUNDLE / "workflow", entry.folder.parent)
-        self._ignored = tuple(f"{folder}/" for folder in (sysconfig.get_path("stdlib"), *ours, *_SYSTEM))
+        self._ignored = tuple(
+            f"{folder}/" for folder in (sysconfig.get_path("stdlib"), *ours, *_SYSTEM)
+        )
         self._seen = {(str(path), False) for path in listed}
         self._log = entry.reads
         # A checkpoint is good only while the files that went into it are as they were.
@@ -40,11 +42,14 @@ class Watcher:
         self._trouble: OSError | None = None
         sys.addaudithook(self._notice)
         sys.path_hooks.insert(0, self._finder)
-        for folder in [folder for folder in sys.path_importer_cache if self._is_users(f"{folder}/")]:
+        for folder in [
+            folder for folder in sys.path_importer_cache if self._is_users(f"{folder}/")
+        ]:
             del sys.path_importer_cache[folder]
 
     def reads(self) -> list[dict[str, Any]]:
-        """Each file read, but for those that the model wrote itself, such as its own scratch files."""
+        """Each file read, but for those that the model wrote itself, such as its own scratch
+        files."""
         if self._trouble:
             raise self._trouble
         return self._logged()

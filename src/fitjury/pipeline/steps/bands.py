@@ -17,7 +17,9 @@ from fitjury.store.job import Job
 
 def bands(study: Study, problem: Problem, fits: Mapping[str, Fit]) -> Curves:
     chosen = {name: fits[name] for name in study.methods}
-    return predict_all(problem, chosen, study.grid, observed_formula(study).text, study.presentation.truth)
+    return predict_all(
+        problem, chosen, study.grid, observed_formula(study).text, study.presentation.truth
+    )
 
 
 def job(job: Job) -> None:

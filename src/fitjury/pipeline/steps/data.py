@@ -40,7 +40,9 @@ def prepare(study: Study) -> Prepared:
 
 def is_costly(problem: Problem) -> bool:
     """Whether a batch is worth sharing between processes. The clock changes no value."""
-    theta = problem.from_unit(np.random.default_rng(0).random((min(problem.chunk, 16), problem.ndim)))
+    theta = problem.from_unit(
+        np.random.default_rng(0).random((min(problem.chunk, 16), problem.ndim))
+    )
     seconds = []
     for _ in range(3):
         start = time.perf_counter()
@@ -52,7 +54,9 @@ def is_costly(problem: Problem) -> bool:
 def observed_digest(problem: Problem) -> str:
     """Identifies what the likelihood is a probability of."""
     columns = [problem.scatter.observed] if problem.scatter else problem.columns.values()
-    return hashlib.sha256(b"".join(sorted(np.sort(column).tobytes() for column in columns))).hexdigest()
+    return hashlib.sha256(
+        b"".join(sorted(np.sort(column).tobytes() for column in columns))
+    ).hexdigest()
 
 
 def job(job: Job) -> None:
@@ -62,7 +66,10 @@ def job(job: Job) -> None:
         write_arrays(job.output("_columns.npz"), prepared.columns)
         write_table(job.output("data.csv"), prepared.columns)
     problem = prepared.problem
-    write_json(job.output("_probe.json"), {"batched": problem.batched, "observed": observed_digest(problem)})
+    write_json(
+        job.output("_probe.json"),
+        {"batched": problem.batched, "observed": observed_digest(problem)},
+    )
     job.entry.mark_costly(is_costly(problem))
 
 

@@ -33,7 +33,13 @@ class Measured:
 
 
 def measure(
-    study: Study, problem: Problem, exact: Problem | None, name: str, raw: Fit, cores: int = 1, wrap: Wrapper | None = None
+    study: Study,
+    problem: Problem,
+    exact: Problem | None,
+    name: str,
+    raw: Fit,
+    cores: int = 1,
+    wrap: Wrapper | None = None,
 ) -> Measured:
     assert study.noisy is not None
     if not len(raw.samples):
@@ -50,7 +56,9 @@ def measure(
     return Measured(known, target.calls, truth, _estimator_check(problem, exact, peak, rng))
 
 
-def _estimator_check(problem: Problem, exact: Problem, point: Array, rng: np.random.Generator) -> dict[str, Any]:
+def _estimator_check(
+    problem: Problem, exact: Problem, point: Array, rng: np.random.Generator
+) -> dict[str, Any]:
     """Many estimates at one point, averaged in the way that is declared to be unbiased."""
     calls = 10_000 if problem.batched else 1000
     values = Target(problem, rng, calls).realisations(point, calls)[0]
@@ -59,8 +67,16 @@ def _estimator_check(problem: Problem, exact: Problem, point: Array, rng: np.ran
     error = scatter / np.sqrt(calls)
     if problem.unbiased_in == "likelihood":
         ratios = np.exp(values - values.max())
-        mean, error = values.max() + np.log(ratios.mean()), ratios.std() / ratios.mean() / np.sqrt(calls)
-    found = {"exact": exact.log_likelihood(point)[0], "mean": mean, "error": error, "scatter": scatter}
+        mean, error = (
+            values.max() + np.log(ratios.mean()),
+            ratios.std() / ratios.mean() / np.sqrt(calls),
+        )
+    found = {
+        "exact": exact.log_likelihood(point)[0],
+        "mean": mean,
+        "error": error,
+        "scatter": scatter,
+    }
     return {**{key: float(value) for key, value in found.items()}, "calls": calls}
 
 
@@ -68,14 +84,23 @@ def job(job: Job) -> None:
     name = job.settings["method"]
     exact = stored_problem(job, noiseless=True) if job.study.noiseless() else None
     raw = read_fit(job.input("raw") / f"fits/{name}.raw.npz")
-    found = measure(job.study, stored_problem(job), exact, name, raw, job.threads, Journal(job).wrap)
+    found = measure(
+        job.study, stored_problem(job), exact, name, raw, job.threads, Journal(job).wrap
+    )
     arrays = vars(found.realisations) if found.realisations else {}
-    write_arrays(job.output("_realisations.npz"), arrays | ({} if found.exact is None else {"exact": found.exact}))
+    write_arrays(
+        job.output("_realisations.npz"),
+        arrays | ({} if found.exact is None else {"exact": found.exact}),
+    )
     write_json(job.output("_measured.json"), {"calls": found.calls, "estimator": found.estimator})
 
 
 def stored_measurements(job: Job) -> Measured:
     folder = job.input("realisations")
     with np.load(folder / "_realisations.npz") as arrays:
-        known = Realisations(*(arrays[field.name] for field in fields(Realisations))) if "count" in arrays else None
+        known = (
+            Realisations(*(arrays[field.name] for field in fields(Realisations)))
+            if "count" in arrays
+            else None
+        )
         return Measured(known, exact=arrays.get("exact"), **read_json(folder / "_measured.json"))

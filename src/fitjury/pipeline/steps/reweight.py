@@ -52,14 +52,23 @@ def reweight(
 def _change(chosen: Fit, other: Fit) -> dict[str, Any]:
     assert chosen.log_evidence is not None
     assert other.log_evidence is not None
-    found, reference = (estimates(fit, {}, {}) for fit in unwrapped({"other": other, "chosen": chosen}).values())
-    return {"parameters": offsets(found, reference), "log_evidence_shift": other.log_evidence - chosen.log_evidence}
+    found, reference = (
+        estimates(fit, {}, {}) for fit in unwrapped({"other": other, "chosen": chosen}).values()
+    )
+    return {
+        "parameters": offsets(found, reference),
+        "log_evidence_shift": other.log_evidence - chosen.log_evidence,
+    }
 
 
 def job(job: Job) -> None:
     name = job.settings["method"]
     raw = read_fit(job.input("raw") / f"fits/{name}.raw.npz")
-    noiseless = read_fit(job.input("noiseless") / f"fits/{name}.noiseless.npz") if job.study.noiseless() else None
+    noiseless = (
+        read_fit(job.input("noiseless") / f"fits/{name}.noiseless.npz")
+        if job.study.noiseless()
+        else None
+    )
     fits, report = reweight(job.study, name, raw, stored_measurements(job), noiseless)
     for label, fit in fits.items():
         write_fit(fit, job.output(f"fits/{label}.npz"))

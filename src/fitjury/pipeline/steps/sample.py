@@ -27,7 +27,9 @@ def goal_of(study: Study) -> Goal:
     return Goal(len(study.parameters), study.tolerance, study.n_eff)
 
 
-def sample(study: Study, problem: Problem, name: str, cores: int = 1, wrap: Wrapper | None = None) -> Fit:
+def sample(
+    study: Study, problem: Problem, name: str, cores: int = 1, wrap: Wrapper | None = None
+) -> Fit:
     budget = study.max_calls or default_max_calls(problem)
     try:
         with spread_over(problem, cores) as evaluator:
@@ -46,7 +48,9 @@ def sample(study: Study, problem: Problem, name: str, cores: int = 1, wrap: Wrap
 def failed(study: Study, name: str, cause: str) -> Fit:
     library = study.methods[name].library
     reason = f"it crashed ({cause}). The next run tries it again."
-    return Fit.without_samples([*study.parameters], library, "failed", reason, votes=LIBRARIES[library].votes)
+    return Fit.without_samples(
+        [*study.parameters], library, "failed", reason, votes=LIBRARIES[library].votes
+    )
 
 
 def job(job: Job) -> None:

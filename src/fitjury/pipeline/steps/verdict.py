@@ -22,9 +22,15 @@ _BIAS_SIGMAS = 5
 
 
 def conclude(
-    study: Study, problem: Problem, fits: Mapping[str, Fit], noise: Mapping[str, Any], origin: Mapping[str, Any]
+    study: Study,
+    problem: Problem,
+    fits: Mapping[str, Fit],
+    noise: Mapping[str, Any],
+    origin: Mapping[str, Any],
 ) -> dict[str, Any]:
-    verdict = judge({name: fits[name] for name in study.fit_names() if name in fits}, study.tolerance)
+    verdict = judge(
+        {name: fits[name] for name in study.fit_names() if name in fits}, study.tolerance
+    )
     summary = summarise(verdict, study.tolerance, problem.priors, study.derived, study.fixed)
     warnings = summary["warnings"]
     if reference := reference_fit(verdict):
@@ -46,21 +52,32 @@ def conclude(
 
 def _noise_warnings(problem: Problem, reports: Mapping[str, Any]) -> Iterator[str]:
     if not follows_our_seeds(problem):
-        yield "The function keeps a random generator of its own, so runs may not repeat. Draw from its `rng` argument."
+        yield (
+            "The function keeps a random generator of its own, so runs may not repeat. Draw from"
+            " its `rng` argument."
+        )
     for check in [report["estimator"] for report in reports.values() if report["estimator"]][:1]:
-        if None in check.values() or abs(check["mean"] - check["exact"]) > _BIAS_SIGMAS * check["error"]:
+        if (
+            None in check.values()
+            or abs(check["mean"] - check["exact"]) > _BIAS_SIGMAS * check["error"]
+        ):
             yield (
-                f"The estimate is not unbiased in the {problem.unbiased_in}: near the peak it averages "
-                f"{check['mean']}, and `exact` gives {check['exact']}. Check `unbiased_in`."
+                f"The estimate is not unbiased in the {problem.unbiased_in}: near the peak it"
+                f" averages {check['mean']}, and `exact` gives {check['exact']}. Check"
+                " `unbiased_in`."
             )
 
 
 def fit_files(job: Job) -> dict[str, Path]:
-    return {name[len("fits/") : -len(".npz")]: path for name, path in job.input_files("fits").items()}
+    return {
+        name[len("fits/") : -len(".npz")]: path for name, path in job.input_files("fits").items()
+    }
 
 
 def job(job: Job) -> None:
     fits = {name: read_fit(path) for name, path in fit_files(job).items()}
     noise = {path.stem: read_json(path) for path in job.input_files("_noise").values()}
     origin = provenance(job.study, job.listed_digests)
-    write_json(job.output("summary.json"), conclude(job.study, stored_problem(job), fits, noise, origin))
+    write_json(
+        job.output("summary.json"), conclude(job.study, stored_problem(job), fits, noise, origin)
+    )

@@ -65,7 +65,10 @@ class Ensemble:
             grow = self.acceptance < _GOOD_ACCEPTANCE * 0.97**self.target.ndim
             self.components = self.components * 2 if grow else self.components
         distinct = len(np.unique(cube[:, 0]))
-        most = min(_MOST_COMPONENTS, min(distinct, _MOST_POINTS_TO_FIT) // (10 * self.target.ndim + self.target.ndim**2))
+        most = min(
+            _MOST_COMPONENTS,
+            min(distinct, _MOST_POINTS_TO_FIT) // (10 * self.target.ndim + self.target.ndim**2),
+        )
         self.components = max(1, min(self.components, most))
         size = min(_MOST_POINTS_TO_FIT, (200 + 10 * self.target.ndim**2) * (1 + self.components))
         points = self._from_cube(cube[self.rng.permutation(len(cube))[:size]])

@@ -38,7 +38,11 @@ class _Chain:
                     self.cubes.append(self.ensemble.cube)
                     self.values.append(self.ensemble.log_likelihood)
                 if len(self.cubes) > most_stored and len(self.cubes) % 2 == 0:
-                    self.cubes, self.values, self.thin = self.cubes[1::2], self.values[1::2], 2 * self.thin
+                    self.cubes, self.values, self.thin = (
+                        self.cubes[1::2],
+                        self.values[1::2],
+                        2 * self.thin,
+                    )
         except BudgetSpent:
             return False
         return True
@@ -52,7 +56,10 @@ class _Chain:
         values = np.concatenate(self.values[first:])
         fit = Fit(problem.names, samples, np.zeros(len(samples)), log_likelihood=values)
         fit, fault = diagnose(fit, len(self.cubes[0]), self.thin)
-        return replace(fit, settings={"nsteps": self.steps, "discard": discard, "thin": self.thin}), fault
+        return (
+            replace(fit, settings={"nsteps": self.steps, "discard": discard, "thin": self.thin}),
+            fault,
+        )
 
 
 def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any], goal: Goal) -> Fit:
@@ -60,7 +67,9 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
     walkers = options.get("nwalkers", max(400 if target.problem.batched else 200, 8 * target.ndim))
     ensemble = Ensemble(target, rng, options.get("moves", "auto"))
     debiasing = target.problem.unbiased_in == "log_likelihood"
-    target.calls_per_point = options.get("calls_per_point", _FEWEST_CALLS_TO_DEBIAS if debiasing else 1)
+    target.calls_per_point = options.get(
+        "calls_per_point", _FEWEST_CALLS_TO_DEBIAS if debiasing else 1
+    )
     rough_log_evidence = temper(ensemble, walkers)
     noise_fault = _match_noise(ensemble, options) if target.problem.unbiased_in else None
 
@@ -74,12 +83,20 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
     if target.problem.unbiased_in:
         settings["calls_per_point"] = target.calls_per_point
     diagnostics = {**fit.diagnostics, "rough_log_evidence": rough_log_evidence}
-    fit = goal.concluded(replace(fit, settings=settings, diagnostics=diagnostics), stopped_by, fault)
+    fit = goal.concluded(
+        replace(fit, settings=settings, diagnostics=diagnostics), stopped_by, fault
+    )
     return fit.unconverged(noise_fault) if noise_fault else fit
 
 
-def _grow(chain: _Chain, walkers: int, options: Mapping[str, Any], goal: Goal) -> tuple[Fit, str | None, str]:
-    most_stored = np.inf if "thin" in options else max(128, _STORED_PER_EFFECTIVE_SAMPLE * goal.n_eff / walkers)
+def _grow(
+    chain: _Chain, walkers: int, options: Mapping[str, Any], goal: Goal
+) -> tuple[Fit, str | None, str]:
+    most_stored = (
+        np.inf
+        if "thin" in options
+        else max(128, _STORED_PER_EFFECTIVE_SAMPLE * goal.n_eff / walkers)
+    )
     steps = _FIRST_STEPS * chain.thin + options.get("discard", 0)
     while True:
         lasted = chain.advance(steps, most_stored)
@@ -97,7 +114,8 @@ def _grow(chain: _Chain, walkers: int, options: Mapping[str, Any], goal: Goal) -
 
 
 def _match_noise(ensemble: Ensemble, options: Mapping[str, Any]) -> str | None:
-    """Averages enough calls for the noise at the posterior. Returns a fault if the user's are too few."""
+    """Averages enough calls for the noise at the posterior. Returns a fault if the user's are
+    too few."""
     target = ensemble.target
     variances = noise_variances(target, target.problem.from_unit(ensemble.cube))
     debiasing = target.problem.unbiased_in == "log_likelihood"
@@ -107,5 +125,8 @@ def _match_noise(ensemble: Ensemble, options: Mapping[str, Any]) -> str | None:
         target.calls_per_point = needed
         ensemble.place(ensemble.cube, target(ensemble.cube))
     if debiasing and (target.calls_per_point < max(2, needed / 3)):
-        return f"it averages too few calls to debias this much noise. Set `calls_per_point: {max(needed, 2)}`."
+        return (
+            "it averages too few calls to debias this much noise. Set `calls_per_point:"
+            f" {max(needed, 2)}`."
+        )
     return None

@@ -27,16 +27,23 @@ class Mixture:
     def __call__(self, coords: Array, random: np.random.RandomState) -> tuple[Array, Array]:
         """emcee's proposal function: new points, and the log ratio of proposal densities."""
         count = len(coords)
-        chosen = np.minimum(np.searchsorted(np.cumsum(self.shares), random.rand(count)), len(self.shares) - 1)
+        chosen = np.minimum(
+            np.searchsorted(np.cumsum(self.shares), random.rand(count)), len(self.shares) - 1
+        )
         stretch = np.sqrt(_DEGREES_OF_FREEDOM / random.chisquare(_DEGREES_OF_FREEDOM, (count, 1)))
-        offsets = np.einsum("nij,nj->ni", self.roots[chosen], random.randn(count, self.ndim) * stretch)
+        offsets = np.einsum(
+            "nij,nj->ni", self.roots[chosen], random.randn(count, self.ndim) * stretch
+        )
         white = self.centres[chosen] + offsets
         density = self._log_density(np.concatenate([self.frame.whiten(coords), white]))
         return self.frame.colour(white), density[:count] - density[count:]
 
     def _log_density(self, white: Array) -> Array:
         power = (_DEGREES_OF_FREEDOM + self.ndim) / 2
-        return log_sum(self.log_heights - power * np.log1p(self._distances(white) / _DEGREES_OF_FREEDOM), axis=0)
+        return log_sum(
+            self.log_heights - power * np.log1p(self._distances(white) / _DEGREES_OF_FREEDOM),
+            axis=0,
+        )
 
     def _distances(self, white: Array) -> Array:
         offsets = self.inverses @ (white.T - self.centres[:, :, None])

@@ -52,7 +52,9 @@ def _mix(ensemble: Ensemble) -> tuple[Array, Array]:
     for _ in ensemble.steps(_MOST_STEPS):
         cubes.append(ensemble.cube)
         values.append(ensemble.log_likelihood)
-        travelled = np.mean((cubes[-1] - begin) ** 2, axis=0) / np.maximum(2 * begin.var(axis=0), 1e-300)
+        travelled = np.mean((cubes[-1] - begin) ** 2, axis=0) / np.maximum(
+            2 * begin.var(axis=0), 1e-300
+        )
         moved = np.mean(cubes[-1][:, 0] != begin[:, 0])
         if len(cubes) >= _FEWEST_STEPS and moved > 0.9 and travelled.min() > 0.5:
             break

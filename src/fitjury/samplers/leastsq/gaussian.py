@@ -29,13 +29,20 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
         optima.append(optimiser.descend(start))
         scores = np.append(scores, optimiser.score(optima[-1][None]))
         repeats = int(np.count_nonzero(scores > scores.max() - 0.1))
-        if "starts" not in options and len(optima) >= _FEWEST_STARTS and repeats >= _REPEATS_TO_TRUST:
+        if (
+            "starts" not in options
+            and len(optima) >= _FEWEST_STARTS
+            and repeats >= _REPEATS_TO_TRUST
+        ):
             break
     try:
         optimum, precision_root = optimiser.refine(optima[int(scores.argmax())])
         axes = _axes(precision_root, space)
     except np.linalg.LinAlgError:
-        reason = "its optimum borders a region of zero likelihood, where there is no curvature to measure."
+        reason = (
+            "its optimum borders a region of zero likelihood, where there is no curvature to"
+            " measure."
+        )
         return Fit.without_samples(problem.names, "", "unconverged", reason, votes=False)
     samples = _draws(optimum, axes, space, options.get("draws", _DRAWS), rng)
     best = float(target.at(optimum[None])[0])
@@ -52,7 +59,9 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
             "method": "least squares" if known_errors else "posterior mode",
             "starts_at_optimum": repeats,
             "best_log_likelihood": best,
-            "rough_log_evidence": float(max(best + problem.log_prior(optimum[None])[0] + log_volume, -1e300)),
+            "rough_log_evidence": float(
+                max(best + problem.log_prior(optimum[None])[0] + log_volume, -1e300)
+            ),
         },
     )
 
@@ -65,7 +74,10 @@ def _starts(target: Target, rng: np.random.Generator, count: int) -> Array:
     order = dict.fromkeys(np.column_stack([ranked[: len(plain)], plain]).ravel().tolist())
     starts = problem.from_unit(cube[list(order)[:count]])
     if problem.starts:
-        given = [problem.starts.get(name, value) for name, value in zip(problem.names, starts[0], strict=True)]
+        given = [
+            problem.starts.get(name, value)
+            for name, value in zip(problem.names, starts[0], strict=True)
+        ]
         if np.isfinite(target.at(np.array([given]))[0]):
             starts = np.vstack([given, starts[:-1]])
     return starts
@@ -80,11 +92,15 @@ def _axes(precision_root: Array, space: Space) -> Array:
     return np.asarray(directions / np.maximum(strengths, 1)[:, None] * limit)
 
 
-def _draws(optimum: Array, axes: Array, space: Space, count: int, rng: np.random.Generator) -> Array:
+def _draws(
+    optimum: Array, axes: Array, space: Space, count: int, rng: np.random.Generator
+) -> Array:
     kept = np.empty((0, len(optimum)))
     for _ in range(100):
         draws = optimum + rng.standard_normal((count, len(optimum))) @ axes
-        kept = np.vstack([kept, draws[((draws > space.lowest) & (draws < space.highest)).all(axis=1)]])
+        kept = np.vstack(
+            [kept, draws[((draws > space.lowest) & (draws < space.highest)).all(axis=1)]]
+        )
         if len(kept) >= count:
             return space.inside(kept[:count])
     # In a corner of many bounds hardly any draw is inside, so the rest are reflected in.

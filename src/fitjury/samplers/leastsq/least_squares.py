@@ -27,7 +27,7 @@ class LeastSquares:
             here = space.to_parameters(origin + free)
             reach = np.abs(space.to_parameters(origin + free + 1e-3) - here) * 1e3
             reach = np.where(space.periodic, space.width, reach)
-            return self._jacobian(here, 1e-7 * reach, central=False) * reach
+            return np.asarray(self._jacobian(here, 1e-7 * reach, central=False) * reach)
 
         def pulls(free: Array) -> Array:
             return self._pulls(space.to_parameters(origin + free)[None])[0]

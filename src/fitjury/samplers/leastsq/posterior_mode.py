@@ -22,7 +22,8 @@ class PosteriorMode:
         return np.asarray(self.target.at(theta) + self.target.problem.log_prior(theta))
 
     def descend(self, theta: Array) -> Array:
-        """Quasi-Newton steps, each parameter measured in the distance over which the score bends."""
+        """Quasi-Newton steps, each parameter measured in the distance over which the score
+        bends."""
         space, free = self.space, self.space.to_free(theta)
         for _ in range(3):
             before = self.score(space.to_parameters(free)[None])[0]
@@ -55,23 +56,33 @@ class PosteriorMode:
         stencil = np.vstack([np.zeros(ndim), step * np.eye(ndim), -step * np.eye(ndim)])
 
         def loss(offset: Array) -> tuple[float, Array]:
-            losses = before - self.score(self.space.to_parameters(free + scale * (offset + stencil)))
+            losses = before - self.score(
+                self.space.to_parameters(free + scale * (offset + stencil))
+            )
             losses = np.where(np.isfinite(losses), losses, min(losses[0], 1e30))
             return losses[0], (losses[1 : ndim + 1] - losses[ndim + 1 :]) / (2 * step)
 
         with warnings.catch_warnings(action="ignore"):
             found = optimize.minimize(
-                loss, np.zeros(ndim), jac=True, method="L-BFGS-B", options={"maxfun": 150, "gtol": 1e-4}
+                loss,
+                np.zeros(ndim),
+                jac=True,
+                method="L-BFGS-B",
+                options={"maxfun": 150, "gtol": 1e-4},
             )
         return free + scale * found.x, -float(found.fun)
 
     def _bending_lengths(self, free: Array) -> Array:
         ndim = len(free)
         offsets = (4 * _LADDER[:, None, None] * np.eye(ndim)).reshape(-1, ndim)
-        scores = self.score(self.space.to_parameters(np.vstack([free, free + offsets, free - offsets])))
+        scores = self.score(
+            self.space.to_parameters(np.vstack([free, free + offsets, free - offsets]))
+        )
         with np.errstate(invalid="ignore"):
             bends = np.abs(scores[1:].reshape(2, -1, ndim).sum(axis=0) - 2 * scores[0])
-        return np.asarray(4 * _LADDER[np.argmax((bends < 2) | (_LADDER[:, None] == _LADDER[-1]), axis=0)])
+        return np.asarray(
+            4 * _LADDER[np.argmax((bends < 2) | (_LADDER[:, None] == _LADDER[-1]), axis=0)]
+        )
 
     def _derivatives(self, theta: Array, steps: Array) -> tuple[Array, Array]:
         """The gradient and minus the Hessian along the steps, from a stencil inside the priors."""
@@ -83,8 +94,12 @@ class PosteriorMode:
         scores = self.score(centre + np.vstack([np.zeros(ndim), steps, -steps, sums, -sums]))
         if not np.isfinite(scores).all():
             raise np.linalg.LinAlgError
-        up, down, both_up, both_down = np.split(scores[1:] - scores[0], np.cumsum([ndim, ndim, len(left)]))
+        up, down, both_up, both_down = np.split(
+            scores[1:] - scores[0], np.cumsum([ndim, ndim, len(left)])
+        )
         bends = up + down
         curvature = np.zeros((ndim, ndim))
-        curvature[left, right] = curvature[right, left] = (bends[left] + bends[right] - both_up - both_down) / 2
+        curvature[left, right] = curvature[right, left] = (
+            bends[left] + bends[right] - both_up - both_down
+        ) / 2
         return (up - down) / 2, curvature

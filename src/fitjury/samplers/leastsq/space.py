@@ -22,27 +22,34 @@ class Space:
         # Where optimisers and difference formulas may go: a periodic parameter has no bounds.
         self.lowest = np.where(self.periodic, -np.inf, self.low)
         self.highest = np.where(self.periodic, np.inf, self.high)
+        self._least = np.nextafter(self.low + 1e-18 * self.width, np.inf)
+        self._most = np.nextafter(self.high - 1e-18 * self.width, -np.inf)
 
     def to_parameters(self, free: Array) -> Array:
         with np.errstate(all="ignore"):
             near = np.clip(free, -_FAR, _FAR)
             theta = self.median + self.width * free
-            theta = np.where(self.one_sided, self.edge + (self.median - self.edge) * np.exp(near), theta)
-            theta = np.where(self.bounded & ~self.periodic, self.low + self.width * expit(near), theta)
+            theta = np.where(
+                self.one_sided, self.edge + (self.median - self.edge) * np.exp(near), theta
+            )
+            theta = np.where(
+                self.bounded & ~self.periodic, self.low + self.width * expit(near), theta
+            )
         return self.inside(theta)
 
     def to_free(self, theta: Array) -> Array:
         with np.errstate(all="ignore"):
             free = (theta - self.median) / self.width
-            free = np.where(self.one_sided, np.log((theta - self.edge) / (self.median - self.edge)), free)
-            free = np.where(self.bounded & ~self.periodic, logit((theta - self.low) / self.width), free)
+            free = np.where(
+                self.one_sided, np.log((theta - self.edge) / (self.median - self.edge)), free
+            )
+            free = np.where(
+                self.bounded & ~self.periodic, logit((theta - self.low) / self.width), free
+            )
         return np.nan_to_num(free, posinf=_FAR, neginf=-_FAR)
 
     def inside(self, theta: Array) -> Array:
         """Wrapped if periodic, and never quite on a bound, where a model may be undefined."""
         with np.errstate(invalid="ignore"):
             wrapped = np.where(self.periodic, self.low + (theta - self.low) % self.width, theta)
-        margin = 1e-18 * self.width
-        return np.clip(
-            wrapped, np.nextafter(self.low + margin, np.inf), np.nextafter(self.high - margin, -np.inf)
-        )
+        return np.asarray(np.minimum(np.maximum(wrapped, self._least), self._most))

@@ -93,7 +93,9 @@ class Campaign:
         assert fit.live_counts is not None
         fewest = max(250, 25 * self.target.ndim)
         present = float(fit.weights @ fit.live_counts)
-        wanted = int(np.clip(present * (1.1 * max(evidence, posterior) - 1), fewest, 10 * self.live))
+        wanted = int(
+            np.clip(present * (1.1 * max(evidence, posterior) - 1), fewest, 10 * self.live)
+        )
         # Most of a run goes on reaching the posterior, which only the evidence needs repeated.
         death = int(np.searchsorted(np.cumsum(fit.weights), 1e-3))
         start = start_inside(run, death, wanted, self.rng)
@@ -106,7 +108,8 @@ class Campaign:
         return replace(run, points=problem.from_unit(run.points)).as_fit(problem.names)
 
     def _as_corrected(self, run: NestedRun) -> Fit:
-        """The fit as the verdict will see it. A pilot keeps the run independent of `realisations`."""
+        """The fit as the verdict will see it. A pilot keeps the run independent of
+        `realisations`."""
         fit = self._as_fit(run)
         if self.target.problem.unbiased_in != "log_likelihood":
             return fit

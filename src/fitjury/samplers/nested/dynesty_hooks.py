@@ -12,7 +12,11 @@ from fitjury.samplers.nested.proposer import Proposer
 
 
 def bound(points: Array, log_volume: float, split: bool) -> list[tuple[Array, Array]]:
-    found = bounding.bounding_ellipsoids(points).ells if split else [bounding.bounding_ellipsoid(points)]
+    found = (
+        bounding.bounding_ellipsoids(points).ells
+        if split
+        else [bounding.bounding_ellipsoid(points)]
+    )
     return [(ellipsoid.ctr, ellipsoid.axes) for ellipsoid in found]
 
 
@@ -32,10 +36,13 @@ class BatchedSampler(InternalSampler):  # type: ignore[misc]
         self.bounds_seen = 0
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "BatchedSampler":
-        # Each of a dynamic run's batches gets a copy, which needs an empty buffer but the same budget.
+        # Each of a dynamic run's batches gets a copy, which needs an empty buffer but the same
+        # budget.
         return BatchedSampler(**self.input_kwargs)
 
-    def prepare_sampler(self, loglstar: float, nested_sampler: Any, **_: Any) -> list[SamplerReturn]:
+    def prepare_sampler(
+        self, loglstar: float, nested_sampler: Any, **_: Any
+    ) -> list[SamplerReturn]:
         if nested_sampler.nbound != self.bounds_seen:
             self.bounds_seen = nested_sampler.nbound
             self.proposer.outdate_region()

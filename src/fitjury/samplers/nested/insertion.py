@@ -1,4 +1,5 @@
-"""The insertion-rank test: a fair new point is equally likely to take any rank among the live ones."""
+"""The insertion-rank test: a fair new point is equally likely to take any rank among the live
+ones."""
 
 import numpy as np
 from scipy.special import kolmogorov
@@ -19,7 +20,9 @@ def insertion_ranks(run: NestedRun) -> Array:
         born, new = births[start : start + _BLOCK], values[start : start + _BLOCK]
         dead = np.searchsorted(live, born, "right")
         peers = np.tri(len(new), k=-1, dtype=bool) & (new > born[:, None])
-        lower = (np.searchsorted(live, new, "left") + np.searchsorted(live, new, "right")) / 2 - dead
+        lower = (
+            np.searchsorted(live, new, "left") + np.searchsorted(live, new, "right")
+        ) / 2 - dead
         lower += (peers * (1 + np.sign(new[:, None] - new))).sum(axis=1) / 2
         ranks.append((lower + 0.5) / (len(live) - dead + peers.sum(axis=1) + 1))
         live = np.sort(np.concatenate([live[dead[-1] :], new]))

@@ -72,7 +72,9 @@ class Proposer:
             return self._walks(inside, max(1, len(inside) // 4), threshold)
         return self._draw(self._region, threshold, live, can_walk)
 
-    def _draw(self, region: Region, threshold: float, live: Array, can_walk: bool) -> tuple[Array, Array]:
+    def _draw(
+        self, region: Region, threshold: float, live: Array, can_walk: bool
+    ) -> tuple[Array, Array]:
         wanted = len(live) / (6 if self.target.problem.batched else 20)
         most = wanted * self._walks.steps / 2 if can_walk else _MOST_ATTEMPTS
         attempts = int(np.clip(wanted / self._yield, 16, min(most, _MOST_ATTEMPTS)))
@@ -82,7 +84,7 @@ class Proposer:
             raise BudgetSpent
         values = self.target(points)
         good = values > threshold
-        accepted = np.count_nonzero(good) + 0.5
+        accepted = int(np.count_nonzero(good)) + 0.5
         self._yield = accepted / attempts
         cost = (len(points) + attempts / _ATTEMPTS_PER_CALL) / accepted
         self._walking = can_walk and cost > self._walks.steps

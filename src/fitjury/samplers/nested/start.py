@@ -20,7 +20,9 @@ class Start:
     log_volume: float
 
 
-def start_from_prior(target: Target, live: int, rng: np.random.Generator) -> tuple[Start, NestedRun]:
+def start_from_prior(
+    target: Target, live: int, rng: np.random.Generator
+) -> tuple[Start, NestedRun]:
     """A start, and the run so far: the live points and any floor beneath them."""
     points, values, drawn = draw_above_floor(target, live, rng)
     run = NestedRun.merged(NestedRun(points, values, np.full(len(values), -np.inf)))

@@ -1,4 +1,5 @@
-"""dynesty, static or dynamic: fed from batches, unless the options ask for one of its own methods."""
+"""dynesty, static or dynamic: fed from batches, unless the options ask for one of its own
+methods."""
 
 import io
 import math
@@ -32,7 +33,10 @@ _DYNAMIC_LIVE_POINTS = 500
 
 def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any], goal: Goal) -> Fit:
     dynamic = options.get("dynamic", False)
-    defaults: dict[str, Any] = {"nlive": _DYNAMIC_LIVE_POINTS if dynamic else LIVE_POINTS, "bound": "multi"}
+    defaults: dict[str, Any] = {
+        "nlive": _DYNAMIC_LIVE_POINTS if dynamic else LIVE_POINTS,
+        "bound": "multi",
+    }
     if not dynamic:
         defaults["dlogz"] = 0.5
     if _is_batched(options):
@@ -45,9 +49,14 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
             arguments |= _batched_arguments(target, rng, settings, start, strategy)
         elif target.problem.periodic:
             arguments["periodic"] = np.flatnonzero(target.problem.is_periodic).tolist()
-        # dynesty prints a traceback for any exception in a likelihood, and warns of what we diagnose.
+        # dynesty prints a traceback for any exception in a likelihood, and warns of what we
+        # diagnose.
         muted = io.StringIO()
-        with redirect_stdout(muted), redirect_stderr(muted), warnings.catch_warnings(action="ignore"):
+        with (
+            redirect_stdout(muted),
+            redirect_stderr(muted),
+            warnings.catch_warnings(action="ignore"),
+        ):
             return _run(target, rng, settings, start, arguments)
 
     live = settings.get("nlive_init", settings["nlive"])
@@ -65,13 +74,18 @@ def _is_batched(options: Mapping[str, Any]) -> bool:
 
 
 def _batched_arguments(
-    target: Target, rng: np.random.Generator, settings: Mapping[str, Any], start: Start, strategy: Strategy
+    target: Target,
+    rng: np.random.Generator,
+    settings: Mapping[str, Any],
+    start: Start,
+    strategy: Strategy,
 ) -> dict[str, Any]:
     splitting = split_above(target) if settings["bound"] == "multi" else math.inf
     bounding = Bounding(bound, settings["enlarge"], splitting)
     return {
         "sample": BatchedSampler(
-            make_proposer=lambda: Proposer(target, rng, bounding, strategy), log_volume=start.log_volume
+            make_proposer=lambda: Proposer(target, rng, bounding, strategy),
+            log_volume=start.log_volume,
         ),
         "bound": DeferredBound(target.ndim),
         "enlarge": 1.0,
@@ -81,20 +95,27 @@ def _batched_arguments(
 
 
 def _run(
-    target: Target, rng: np.random.Generator, settings: Mapping[str, Any], start: Start, arguments: Mapping[str, Any]
+    target: Target,
+    rng: np.random.Generator,
+    settings: Mapping[str, Any],
+    start: Start,
+    arguments: Mapping[str, Any],
 ) -> tuple[NestedRun, bool]:
     common = (lambda point: target(point[None])[0], np.asarray, target.ndim)
     live_points = [start.points.copy(), start.points.copy(), start.log_likelihood.copy()]
     run_options = {key: settings[key] for key in set(settings) - _SAMPLER_OPTIONS - _OUR_OPTIONS}
     if settings.get("dynamic"):
-        sampler = dynesty.DynamicNestedSampler(*common, nlive=settings["nlive"], rstate=rng, **arguments)
+        sampler = dynesty.DynamicNestedSampler(
+            *common, nlive=settings["nlive"], rstate=rng, **arguments
+        )
         run_options["live_points"] = live_points
     else:
         sampler = dynesty.NestedSampler(
             *common, nlive=len(start.points), rstate=rng, live_points=live_points, **arguments
         )
         run_options["add_live"] = False
-        # Its first proposals come from the whole cube, which a start inside the posterior cannot afford.
+        # Its first proposals come from the whole cube, which a start inside the posterior cannot
+        # afford.
         sampler.update_bound_if_needed(start.contour, force=start.log_volume < 0)
     spent = False
     try:
@@ -109,7 +130,9 @@ def _added_points(sampler: Any, start: Start) -> NestedRun:
     if hasattr(sampler, "batch") and sampler.batch:
         results = sampler.results
         strand, points, values = results.samples_id, results.samples_u, results.logl
-        floors = np.where(results.samples_batch, results.batch_logl_bounds[results.samples_batch, 0], np.nan)
+        floors = np.where(
+            results.samples_batch, results.batch_logl_bounds[results.samples_batch, 0], np.nan
+        )
     else:
         strand, points, values = _static_points(getattr(sampler, "sampler", sampler))
         floors = np.full(len(values), np.nan)

@@ -1,0 +1,8 @@
+# Snakemake applies this by itself. Results appear whole or not at all, their paths say what they
+# depend on, and fitjury holds a lock that dies with its process, so these safeguards only get in the way.
+nolock: true
+ignore-incomplete: true
+rerun-triggers: mtime
+# One study's fault leaves the others to finish.
+keep-going: true
+scheduler: greedy

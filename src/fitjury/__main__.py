@@ -1,0 +1,7 @@
+"""`python -m fitjury`."""
+
+import sys
+
+from fitjury.cli.main import main
+
+sys.exit(main())

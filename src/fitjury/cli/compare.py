@@ -1,0 +1,29 @@
+"""`fitjury compare`."""
+
+from argparse import Namespace
+
+from fitjury.basics.errors import InputError
+from fitjury.pipeline.comparing import compare
+from fitjury.store.files import write_json
+
+
+def main(options: Namespace) -> int:
+    if (options.out / "study.json").exists():
+        raise InputError(
+            f"{options.out} holds a study, whose summary would be lost. Name another folder with"
+            " --out."
+        )
+    result = compare(
+        *options.chains,
+        names=options.names and [name.strip() for name in options.names.split(",")],
+        discard=options.discard,
+        tolerance=None if options.tolerance is None else {"posterior": options.tolerance},
+    )
+    write_json(options.out / "summary.json", result.summary)
+    print(result)
+    if result.posteriors and not options.no_figures:
+        from fitjury.paper.figures.catalogue import write_figures
+
+        write_figures(result, options.out / "figures", ["corner", "comparison"])
+    print(f"\nResults are in {options.out}.")
+    return int(result.verdict != "agree")

@@ -1,0 +1,15 @@
+"""Draws a study's figures."""
+
+from fitjury.paper.figures.catalogue import figure_names, write_figures
+from fitjury.pipeline.result import from_files
+from fitjury.pipeline.workers import forked
+from fitjury.store.job import Job
+
+
+def job(job: Job) -> None:
+    result = from_files(job.settings["description"], job.input_files())
+    folder = job.output("figures")
+    corners_first = sorted(figure_names(result), key=lambda name: not name.startswith("corner"))
+    folder.mkdir()
+    with forked(lambda name: write_figures(result, folder, [name]), job.threads) as draw_all:
+        draw_all(corners_first)

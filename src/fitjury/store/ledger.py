@@ -1,0 +1,52 @@
+"""A record of the files that we copied from the store into a results folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fitjury.store.files import file_digest, read_record, remove_empty_folders, text_digest
+
+
+@dataclass(frozen=True)
+class Ledger:
+    results: Path
+    study: str  # empty for the files at the top
+
+    @property
+    def path(self) -> Path:
+        return ledger_folder(self.results) / f"{text_digest(self.study)[:20]}.json"
+
+    @property
+    def folder(self) -> Path:
+        return self.results / self.study
+
+    def read(self) -> dict[str, Any]:
+        return {"entry": "", "files": {}} | read_record(self.path)
+
+    def intact_entry(self) -> str:
+        """The entry that was published, if all its files are still as it left them."""
+        record = self.read()
+        intact = all(
+            file_digest(self.folder / name) == digest for name, digest in record["files"].items()
+        )
+        return str(record["entry"]) if intact else ""
+
+    def withdraw(self, files: Mapping[str, str]) -> None:
+        """Removes files of ours. One that has been edited since is the user's, and stays."""
+        for name, digest in files.items():
+            if file_digest(path := self.folder / name) == digest:
+                path.unlink()
+            remove_empty_folders(path.parent, self.results)
+
+
+def ledger_folder(results: Path) -> Path:
+    return results / "store" / "published"
+
+
+def all_records(results: Path) -> list[dict[str, Any]]:
+    return [
+        record
+        for path in sorted(ledger_folder(results).glob("*.json"))
+        if (record := read_record(path))
+    ]

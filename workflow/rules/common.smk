@@ -1,0 +1,37 @@
+import sys
+from pathlib import Path
+
+# Every rule fills one folder of the store, whose name holds the digest of all that the result
+# depends on. A job therefore runs exactly when its output is missing, and time stamps are ignored.
+STEP = [sys.executable, str(Path(str(workflow.current_basedir)).parents[1] / "scripts/step.py")]
+# With `exec`, the job's parent is Snakemake itself, and the job ends if that is killed.
+RUN_STEP = "exec {params.step:q} {output:q} {threads}"
+
+
+wildcard_constraints:
+    key=r"[0-9a-f]+-\d+",
+
+
+def needs(step):
+    return lambda wildcards: [ancient(path) for path in wiring.needs(step, wildcards.key)]
+
+
+def title(step):
+    return lambda wildcards: wiring.title(step, wildcards.key)
+
+
+def likelihood_threads(step):
+    return lambda wildcards: wiring.threads(step, wildcards.key)
+
+
+def study_of_figures(wildcards):
+    return wiring.study("figures", wildcards.key)
+
+
+def result_needs(wildcards):
+    folder, marker = wiring.file_needs(wildcards.path)
+    return [ancient(folder), marker]
+
+
+def result_source(wildcards):
+    return wiring.file_source(wildcards.path)
