@@ -40,6 +40,7 @@ def test_limits_intervals_and_undefined_values():
     lower = {"side": "lower", "value": 0.99912}
     assert plain_interval(entry(0.9997, 0.9994, 0.9999, lower)) == "> 0.99912 (95%)"
     assert str(interval(entry(3e-20, 2.5e-20, 3.5e-20))) == "[2.50e-20, 3.50e-20]"
+    assert str(interval(entry(0.0, -0.98, 1.03))) == "[-1.0, 1.0]"  # as in 0.0 ± 1.0
     assert plain_interval(entry(None, None, None)) == "undefined"
     assert plain_interval(entry(2.0, 2.0, 2.0)) == "2"
 

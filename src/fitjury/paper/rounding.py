@@ -66,13 +66,16 @@ def round_to_error(value: float, plus: float | None, minus: float | None = None)
     minus = plus if minus is None else minus
     if not math.isfinite(plus + minus) or max(plus, minus) <= 0:
         return significant(value, 6)
-    symmetric = abs(plus - minus) < SYMMETRY * (plus + minus) / 2
-    if symmetric:
-        plus = minus = (plus + minus) / 2
+    plus, minus = _evened(plus, minus)
     precision = Precision.of(value, min(error for error in (plus, minus) if error > 0))
     above, below = precision.digits(plus), precision.digits(minus)
     below = "" if below == above else below
     return Rounded(precision.digits(value), above, below, exponent=precision.exponent)
+
+
+def _evened(plus: float, minus: float) -> tuple[float, float]:
+    mean = (plus + minus) / 2
+    return (mean, mean) if abs(plus - minus) < SYMMETRY * mean else (plus, minus)
 
 
 def significant(value: float, digits: int = 3) -> Rounded:
@@ -99,7 +102,7 @@ def is_defined(entry: Mapping[str, Any] | None) -> TypeGuard[Mapping[str, Any]]:
 def precision_of(entry: Mapping[str, Any]) -> Precision:
     low, high = entry["interval_68"]
     median = entry["median"]
-    return Precision.of(median, min(high - median, median - low) or high - low)
+    return Precision.of(median, min(_evened(high - median, median - low)) or high - low)
 
 
 def like(entry: Mapping[str, Any], number: float, relation: str = "") -> Rounded:
