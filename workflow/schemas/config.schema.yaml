@@ -51,6 +51,7 @@ $defs:
             truth: *number
             start: *number
             periodic: &flag {type: boolean}
+            log: *flag
       derived:
         type: object
         maxProperties: 100
@@ -58,7 +59,7 @@ $defs:
           type: [string, object]
           required: [formula]
           additionalProperties: false
-          properties: {formula: *text, label: *label, unit: *label}
+          properties: {formula: *text, label: *label, unit: *label, log: *flag}
       samplers:
         type: [array, object]
         minItems: 1

@@ -24,7 +24,7 @@ def evidence_tolerance(tolerance: Tolerance, information: float | None) -> float
 def default_n_eff(ndim: int, tolerance: Tolerance) -> int:
     """Grows with the dimension, because every one of more statistics must fall inside."""
     statistics = 2 * ndim**2 + 8 * ndim + 16
-    reach = ONE_SIDED_95 - ndtri(_RISK / 4 / statistics)
+    reach = ONE_SIDED_95 - ndtri(_RISK / 25 / statistics)
     return max(2 * MINIMUM_N_EFF, int(round(2 * (reach / tolerance.posterior) ** 2, -2)))
 
 

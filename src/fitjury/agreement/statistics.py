@@ -9,12 +9,14 @@ import numpy as np
 
 from fitjury.agreement.scale import CELLS, Scale
 from fitjury.basics.arrays import Array
+from fitjury.basics.weighted import kish_size
 from fitjury.core.fit import Fit
 from fitjury.core.replicates import replicate_weights
 
 _TAIL_SCORES = np.array([NormalDist().inv_cdf(mass) for mass in (0.005, 0.025, 0.1)], np.float32)
 _CELLS_PER_CHUNK = 400_000
 _NEGLIGIBLE_MASS = 1e-6
+_LEAST_ERROR = 0.85  # of an independent sample of the same effective size
 # How central a score is, exp(-z²/2), has this mean and spread if the scores are standard normal.
 _CENTRALITY_MEAN, _CENTRALITY_SPREAD = 0.5**0.5, (3**-0.5 - 0.5) ** 0.5
 
@@ -76,6 +78,8 @@ class Statistics:
         units = len(rows) if fit.groups is None else len(np.unique(fit.groups[rows]))
         # The Bayesian bootstrap's variance is low by (units - 1) / (units + 1).
         errors = values[1:].std(axis=0, ddof=1) * np.sqrt((units + 1) / max(units - 1, 1e-6))
+        # A tail with no sample in it does not vary between replicates, yet it is not known exactly.
+        errors = np.maximum(errors, _LEAST_ERROR / np.sqrt(fit.n_eff or kish_size(fit.weights)))
         return Measurement(values[0], errors, max(1, round(1 / (1 / count + 1 / units)) - 1))
 
     def _features(self, scores: Array) -> Array:

@@ -11,7 +11,7 @@ from fitjury.basics.weighted import mean_and_std, quantiles
 from fitjury.core.fit import Fit
 
 _LEVELS = [0.025, 0.05, 0.16, 0.5, 0.84, 0.95, 0.975]
-_SLICES = 20
+_SLICES, _PEAK_SLICES = 100, 15
 _EDGE_DENSITY = 0.4  # of the peak's: a Gaussian within about 1.5 sigma of the bound
 _UNIT_GRID = np.linspace(1e-9, 1 - 1e-9, 2001)
 
@@ -47,7 +47,7 @@ def estimates(fit: Fit, priors: Mapping[str, Prior], derived: Mapping[str, Any])
 
 
 def prior_masses(fit: Fit, name: str, prior: Prior) -> Array:
-    """The prior mass below each of the posterior's 5% steps. These are even if nothing was
+    """The prior mass below each of the posterior's percentiles. These are even if nothing was
     learnt."""
     steps = quantiles(fit.column(name), fit.weights, np.arange(1, _SLICES) / _SLICES)
     return np.concatenate([[0], np.interp(steps, prior.from_unit(_UNIT_GRID), _UNIT_GRID), [1]])
@@ -58,7 +58,7 @@ def pressed_bounds(fit: Fit, name: str, prior: Prior) -> list[str]:
     if name in fit.periods:
         return []
     widths = np.diff(prior_masses(fit, name, prior))
-    narrowest = np.convolve(widths, np.ones(3) / 3, "valid").min()
+    narrowest = np.convolve(widths, np.ones(_PEAK_SLICES) / _PEAK_SLICES, "valid").min()
     sides = {"lower": (prior.low, widths[0]), "upper": (prior.high, widths[-1])}
     return [
         side

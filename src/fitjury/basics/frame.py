@@ -10,7 +10,7 @@ from fitjury.basics.arrays import Array
 @dataclass(frozen=True)
 class Frame:
     centre: Array
-    axes: Array  # point = centre + white @ axes
+    axes: Array  # longest first; point = centre + white @ axes
     inverse: Array
 
     @classmethod
@@ -19,7 +19,7 @@ class Frame:
         scales = np.maximum(points.std(axis=0), 1e-300)
         scaled = (points - centre) / scales
         variances, directions = np.linalg.eigh(scaled.T @ scaled / len(points))
-        lengths = np.sqrt(np.maximum(variances, 1e-14))
+        lengths, directions = np.sqrt(np.maximum(variances[::-1], 1e-15)), directions[:, ::-1]
         return cls(
             centre, (directions * lengths).T * scales, directions / lengths / scales[:, None]
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 FORMAT = 1
-_SHOWN = ("label", "unit", "truth")
+_SHOWN = ("label", "unit", "truth", "log")
 
 
 def describe(name: str, keys: Mapping[str, Any]) -> dict[str, Any]:

@@ -61,7 +61,11 @@ def spread_over(problem: Problem, cores: int) -> Iterator[Evaluator]:
     if cores < 2 or (problem.unbiased_in and not follows_our_seeds(problem)):
         yield problem.log_likelihood
         return
-    with forked(lambda part: problem.log_likelihood(*part), cores) as run:
+
+    def evaluate_part(part: tuple[Array, int]) -> Array:
+        return problem.log_likelihood(*part)
+
+    with forked(evaluate_part, cores) as run:
 
         def evaluate(theta: Array, seed: int) -> Array:
             chunks = -(-len(theta) // problem.chunk)

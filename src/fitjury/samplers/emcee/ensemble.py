@@ -5,16 +5,16 @@ from typing import Any
 
 import emcee
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from fitjury.basics.arrays import Array
 from fitjury.core.target import Target
-from fitjury.samplers.emcee.mixture import Mixture
-from fitjury.samplers.seam import inside_cube, seams, turned
+from fitjury.samplers.mixture import Mixture, most_components
+from fitjury.samplers.warp import Warp
 
-_MOST_COMPONENTS = 48
 _MOST_POINTS_TO_FIT = 5000
 _GOOD_ACCEPTANCE = 0.35
+_DEGREES_OF_FREEDOM = 6
+_OUTSKIRTS_SHARE = 0.15
 
 
 class _BatchedSampler(emcee.EnsembleSampler):  # type: ignore[misc]
@@ -24,66 +24,67 @@ class _BatchedSampler(emcee.EnsembleSampler):  # type: ignore[misc]
 
 
 class _FreshMove(emcee.moves.MHMove):  # type: ignore[misc]
+    """Proposes a new place for each walker, whatever its present one."""
+
     def __init__(self, mixture: Mixture) -> None:
-        super().__init__(mixture)
+        super().__init__(self._proposal)
+        self.mixture = mixture
         self.rates: list[float] = []
+
+    def _proposal(self, coords: Array, random: object) -> tuple[Array, Array]:
+        fresh = self.mixture.draw(len(coords))
+        return fresh, self.mixture.log_density(coords) - self.mixture.log_density(fresh)
 
     def tune(self, state: Any, accepted: Array) -> None:
         self.rates.append(float(accepted.mean()))
 
 
 class Ensemble:
-    """Bounded parameters move in the cube, and the others as normal scores, where their priors
-    have no edge. Either space alone leaves some common posteriors badly curved."""
-
     def __init__(self, target: Target, rng: np.random.Generator, moves: str) -> None:
         self.target, self.rng, self.moves = target, rng, moves
-        self.unbounded = np.array([not prior.bounded for prior in target.problem.priors.values()])
-        self.seams = np.zeros(target.ndim)
         self.beta = 0.0
-        self.components = 1
-        self.acceptance = 1.0  # of fresh proposals, when last measured
+        self.cube: Array = np.empty(0)
+        self.log_likelihood: Array = np.empty(0)
+        # Points from other temperatures, which show the proposals where walkers have yet to go.
+        self.outskirts: list[Array] = []
+        self._components = 1
+        self._acceptance = 1.0  # of fresh proposals, when last measured
         self._fresh: _FreshMove | None = None
-        self._coords = self.log_likelihood = np.empty(0)
-
-    @property
-    def cube(self) -> Array:
-        return turned(self._unturned(self._coords), self.seams)
-
-    def place(self, cube: Array, log_likelihood: Array) -> None:
-        self._coords, self.log_likelihood = self._from_cube(cube), log_likelihood
+        self._warp: Warp
 
     def tune(self, cube: Array) -> None:
-        """Fits the proposals to these points, with more components if too few were accepted."""
-        walkers = self.cube
-        self.seams = seams(cube, self.target.problem.is_periodic)
-        self.place(walkers, self.log_likelihood)
-        if self.moves != "auto":
-            return
+        """Fits coordinates and proposals to these points, more finely if too few were accepted."""
+        ndim = self.target.ndim
         if self._fresh and self._fresh.rates:
-            self.acceptance = float(np.mean(self._fresh.rates))
-            grow = self.acceptance < _GOOD_ACCEPTANCE * 0.97**self.target.ndim
-            self.components = self.components * 2 if grow else self.components
-        distinct = len(np.unique(cube[:, 0]))
-        most = min(
-            _MOST_COMPONENTS,
-            min(distinct, _MOST_POINTS_TO_FIT) // (10 * self.target.ndim + self.target.ndim**2),
-        )
-        self.components = max(1, min(self.components, most))
-        size = min(_MOST_POINTS_TO_FIT, (200 + 10 * self.target.ndim**2) * (1 + self.components))
-        points = self._from_cube(cube[self.rng.permutation(len(cube))[:size]])
-        self._fresh = _FreshMove(Mixture(points, self.components, self.rng))
+            self._acceptance = float(np.mean(self._fresh.rates))
+            self._components *= 2 if self._acceptance < _GOOD_ACCEPTANCE * 0.97**ndim else 1
+        size = min(_MOST_POINTS_TO_FIT, (400 + 10 * ndim**2) * (1 + self._components))
+        cube = cube[self.rng.permutation(len(cube))[:size]]
+        extras = [pool[self.rng.permutation(len(pool))[: size // 3]] for pool in self.outskirts]
+        self._warp = Warp.best_for(np.concatenate([cube, *extras]), self.target.problem)
+        if self.moves == "auto":
+            self._components = min(self._components, _most_components(cube))
+            mixture = self._mixture(cube, self._components)
+            for extra in extras:
+                mixture.absorb(
+                    self._mixture(extra, min(6, _most_components(extra))), _OUTSKIRTS_SHARE
+                )
+            self._fresh = _FreshMove(mixture)
+
+    def _mixture(self, cube: Array, components: int) -> Mixture:
+        return Mixture(self._warp.from_cube(cube)[0], components, _DEGREES_OF_FREEDOM, self.rng)
 
     def steps(self, count: int) -> Iterator[None]:
         """Advances the walkers, pausing after each step."""
-        log_prob = self.beta * self.log_likelihood + self._log_prior(self._coords)
+        coords, log_stretch = self._warp.from_cube(self.cube)
         random = np.random.RandomState(self.rng.integers(1 << 32)).get_state()
-        state = emcee.State(self._coords, log_prob, self.log_likelihood, random)
-        sampler = _BatchedSampler(*self._coords.shape, self._log_prob, moves=self._moves())
+        blobs = np.column_stack([self.cube, self.log_likelihood])
+        state = emcee.State(coords, self.beta * self.log_likelihood + log_stretch, blobs, random)
+        sampler = _BatchedSampler(*coords.shape, self._log_prob, moves=self._moves())
         for moved in sampler.sample(
             state, iterations=count, tune=True, store=False, skip_initial_state_check=True
         ):
-            self._coords, self.log_likelihood = moved.coords.copy(), moved.blobs.copy()
+            self.cube, self.log_likelihood = moved.blobs[:, :-1].copy(), moved.blobs[:, -1].copy()
             yield
 
     def _moves(self) -> list[tuple[Any, float]]:
@@ -91,22 +92,17 @@ class Ensemble:
             return [(emcee.moves.StretchMove(), 1.0)]
         usual = 2.38 / np.sqrt(2 * self.target.ndim)
         local = [(usual, 0.7), (usual / 5, 0.2), (1.0, 0.1)]
-        fresh = 0.0 if not self._fresh else 0.8 if self.acceptance > 0.15 else 0.5
+        fresh = 0.0 if not self._fresh else 0.75 if self._acceptance > 0.15 else 0.5
         moves = [(emcee.moves.DEMove(gamma0=gamma), (1 - fresh) * share) for gamma, share in local]
         return [*moves, (self._fresh, fresh)] if self._fresh else moves
 
     def _log_prob(self, coords: Array) -> tuple[Array, Array]:
-        cube = self._unturned(coords)
-        inside = inside_cube(cube)
+        cube, log_stretch = self._warp.to_cube(coords)
+        inside = log_stretch > -np.inf
         log_likelihood = np.full(len(cube), -np.inf)
-        log_likelihood[inside] = self.target(turned(cube[inside], self.seams))
-        return self.beta * log_likelihood + self._log_prior(coords), log_likelihood
+        log_likelihood[inside] = self.target(cube[inside])
+        return self.beta * log_likelihood + log_stretch, np.column_stack([cube, log_likelihood])
 
-    def _log_prior(self, coords: Array) -> Array:
-        return np.asarray(-0.5 * coords**2 @ self.unbounded)
 
-    def _unturned(self, coords: Array) -> Array:
-        return np.where(self.unbounded, ndtr(coords), coords) if self.unbounded.any() else coords
-
-    def _from_cube(self, cube: Array) -> Array:
-        return np.where(self.unbounded, ndtri(cube), turned(cube, -self.seams))
+def _most_components(cube: Array) -> int:
+    return most_components(len(np.unique(cube[:, 0])), cube.shape[1])

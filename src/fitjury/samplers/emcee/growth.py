@@ -10,12 +10,13 @@ from fitjury.basics.arrays import Array
 from fitjury.core.fit import Fit
 from fitjury.core.target import BudgetSpent, Target
 from fitjury.noise.realisations import noise_variances
-from fitjury.samplers.emcee.diagnostics import LEAST_CORRELATION_TIMES, diagnose
+from fitjury.samplers.emcee.diagnostics import diagnose
 from fitjury.samplers.emcee.ensemble import Ensemble
 from fitjury.samplers.emcee.tempering import temper
 from fitjury.samplers.goal import Goal
 
-_FIRST_STEPS = 32
+_FIRST_STEPS = 48
+_CORRELATION_TIMES = 20  # which brings the split R-hat under 1.05
 _FEWEST_KEPT_STEPS = 4
 _STORED_PER_EFFECTIVE_SAMPLE = 20
 _FEWEST_CALLS_TO_DEBIAS = 8
@@ -101,7 +102,7 @@ def _grow(
     while True:
         lasted = chain.advance(steps, most_stored)
         fit, fault = chain.kept(options.get("discard", chain.steps // 5))
-        shortfall = max(LEAST_CORRELATION_TIMES * walkers, goal.n_eff) / fit.n_eff
+        shortfall = max(_CORRELATION_TIMES * walkers, goal.n_eff) / fit.n_eff
         if shortfall <= 1:
             shortfall = 1.3 if fault else goal.shortfall(fit)
         if shortfall <= 1 or not lasted:
@@ -123,7 +124,7 @@ def _match_noise(ensemble: Ensemble, options: Mapping[str, Any]) -> str | None:
     needed = int(np.ceil(1.5 * np.quantile(variances, 0.9) if debiasing else np.median(variances)))
     if "calls_per_point" not in options and needed > target.calls_per_point:
         target.calls_per_point = needed
-        ensemble.place(ensemble.cube, target(ensemble.cube))
+        ensemble.log_likelihood = target(ensemble.cube)
     if debiasing and (target.calls_per_point < max(2, needed / 3)):
         return (
             "it averages too few calls to debias this much noise. Set `calls_per_point:"

@@ -1,5 +1,9 @@
 """Brings the walkers from the prior to the posterior, so that none is left stranded on the way."""
 
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
+
 import numpy as np
 
 from fitjury.basics.arrays import Array
@@ -9,27 +13,60 @@ from fitjury.samplers.prior_draws import draw_above_floor
 
 _FIRST_DRAWS_PER_WALKER = 5
 _FEWEST_STEPS, _MOST_STEPS = 4, 40
+_WARM = 0.35
+_COLD, _COLD_IF_COSTLY = 100.0, 10.0
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """Points from the prior times the likelihood to the power beta."""
+
+    beta: float
+    cube: Array
+    values: Array
+    log_evidence: float
 
 
 def temper(ensemble: Ensemble, walkers: int) -> float:
     """Leaves the ensemble at the posterior. Returns the rough ln Z that comes with the journey."""
-    rng = ensemble.rng
     count = max(_FIRST_DRAWS_PER_WALKER * walkers, 1000)
-    cube, values, drawn = draw_above_floor(ensemble.target, count, rng)
+    cube, values, drawn = draw_above_floor(ensemble.target, count, ensemble.rng)
     cube, values = cube[values > -np.inf], values[values > -np.inf]
     log_evidence = float(np.log(len(values) / drawn))
-    while True:
-        rise = _next_rise(values, 1 - ensemble.beta)
-        log_evidence += float(log_sum(rise * values) - np.log(len(values)))
-        weights = normalised(rise * (values - values.max()))
-        ensemble.beta = 1.0 if rise == 1 - ensemble.beta else ensemble.beta + rise
+    stages = [_Stage(0.0, cube, values, log_evidence)]
+    stages += _cool(ensemble, walkers, stages[0], 1.0)
+    posterior = stages[-1]
+    warm = [stage for stage in stages if stage.beta < _WARM][-1]
+    ensemble.outskirts = [warm.cube, *_hidden_peaks(ensemble, walkers, posterior)]
+    ensemble.tune(posterior.cube)
+    return posterior.log_evidence
+
+
+def _cool(ensemble: Ensemble, walkers: int, stage: _Stage, beta: float) -> Iterator[_Stage]:
+    rng = ensemble.rng
+    while stage.beta < beta:
+        rise = _next_rise(stage.values, beta - stage.beta)
+        gain = float(log_sum(rise * stage.values) - np.log(len(stage.values)))
+        weights = normalised(rise * (stage.values - stage.values.max()))
+        ensemble.beta = beta if rise == beta - stage.beta else stage.beta + rise
         chosen = rng.choice(len(weights), walkers, p=weights)
-        ensemble.place(cube[chosen], values[chosen])
-        ensemble.tune(cube[resample(weights, len(weights), rng.random())])
-        cube, values = _mix(ensemble)
-        if ensemble.beta == 1:
-            ensemble.tune(cube)
-            return log_evidence
+        ensemble.cube, ensemble.log_likelihood = stage.cube[chosen], stage.values[chosen]
+        ensemble.tune(stage.cube[resample(weights, len(weights), rng.random())])
+        stage = _Stage(ensemble.beta, *_mix(ensemble), stage.log_evidence + gain)
+        yield stage
+
+
+def _hidden_peaks(ensemble: Ensemble, walkers: int, posterior: _Stage) -> list[Array]:
+    """A narrow peak may have had no weight until the last stage. Cooling a copy further finds
+    it."""
+    if ensemble.target.problem.unbiased_in:
+        return []
+    beta = _COLD if ensemble.target.problem.batched else _COLD_IF_COSTLY
+    stages = list(_cool(copy(ensemble), walkers // 2 + ensemble.target.ndim + 1, posterior, beta))
+    usual = np.quantile(posterior.values, 0.99) + 1 + ensemble.target.ndim / 2
+    if stages[-1].values.max() < usual:
+        return []
+    return [np.concatenate([stage.cube for stage in stages])]
 
 
 def _next_rise(values: Array, most: float) -> float:

@@ -46,7 +46,7 @@ class Space:
             free = np.where(
                 self.bounded & ~self.periodic, logit((theta - self.low) / self.width), free
             )
-        return np.nan_to_num(free, posinf=_FAR, neginf=-_FAR)
+        return np.asarray(np.nan_to_num(free, posinf=_FAR, neginf=-_FAR))
 
     def inside(self, theta: Array) -> Array:
         """Wrapped if periodic, and never quite on a bound, where a model may be undefined."""

@@ -24,12 +24,18 @@ Engine = Callable[[Start, Strategy], tuple[NestedRun, bool]]
 LIVE_POINTS = 1000  # what the default tolerance on ln Z asks for
 _PILOT_REALISATIONS = 16
 _MOST_RUNS = 60
+_HOPELESS_SHORTFALL = 20
 _MOST_MASS_LEFT_LIVE = 0.8
 
 
 def default_enlarge(ndim: int) -> float:
     """Smaller bounds cut off part of the contour, and put ln Z too high."""
     return float(np.clip(1.2**ndim, 1.5, 3))
+
+
+def default_dlogz(target: Target) -> float:
+    """The end of a noisy run climbs only the noise, at great cost."""
+    return 0.7 if target.problem.unbiased_in else 0.15
 
 
 def split_above(target: Target) -> float:
@@ -74,7 +80,7 @@ class Campaign:
                 evidence, posterior = self.goal.evidence_shortfall(fit), self.goal.shortfall(fit)
                 if max(evidence, posterior) <= 1:
                     return run, "n_eff"
-                if strategy.may_give_up and posterior > 8:
+                if strategy.may_give_up and posterior > _HOPELESS_SHORTFALL:
                     raise LostInNoise(run.points[spread_evenly(fit.weights, 100)])
                 more, spent = self._more(run, fit, evidence, posterior, strategy)
                 run = NestedRun.merged(run, more)
@@ -113,7 +119,7 @@ class Campaign:
         fit = self._as_fit(run)
         if self.target.problem.unbiased_in != "log_likelihood":
             return fit
-        pilot = realise(fit, self.target, _PILOT_REALISATIONS * self.target.calls_per_point)
+        pilot = realise(fit, self.target, max(_PILOT_REALISATIONS, 3 * self.target.calls_per_point))
         return weighted_by(fit, pilot.debiased)
 
     def _average_more(self, points: Array) -> bool:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitjury.basics.arrays import Array
+from fitjury.basics.frame import Frame
 from fitjury.core.target import BudgetSpent, Target
 from fitjury.samplers.nested.region import Bounding, Region
 from fitjury.samplers.nested.walks import Walks
+from fitjury.samplers.warp import UNIT_GAUSSIAN_ENTROPY, Warp
 
 _MOST_ATTEMPTS = 20_000
 _ATTEMPTS_PER_CALL = 10  # a draw that misses the cube costs time, though no call
 _HOPELESS_CALLS_PER_POINT = 500
+_CURVED_NATS = 0.7
 
 
 class LostInNoise(Exception):
@@ -60,23 +63,33 @@ class Proposer:
     def _refill(
         self, threshold: float, live: Array, live_values: Array, log_volume: float
     ) -> tuple[Array, Array]:
+        inside = live_values > threshold
+        # After a plateau, too few points may be inside to start walks from.
+        enough = max(len(live) / 2, 4 * self.target.ndim + 8)
+        can_walk = self.strategy.may_walk and int(np.count_nonzero(inside)) > enough
         # A bound costs more than many calls of a batched likelihood, and fewer of any other.
-        lifetime = 2.0 if self._walking else 0.9 if self.target.problem.batched else 0.3
+        lifetime = 3.0 if self._walking else 0.9 if self.target.problem.batched else 0.3
         aged = self.strategy.own_schedule and self._region_log_volume - log_volume > lifetime
         if self._region is None or aged:
             self._region = Region(live, log_volume, self.target.problem.is_periodic, self.bounding)
-            self._region_log_volume, self._walking = log_volume, False
-        inside = live[live_values > threshold]
-        can_walk = self.strategy.may_walk and len(inside) > max(len(live) / 2, 2)
+            self._region_log_volume = log_volume
+            self._walking = can_walk and self._region.is_loose and self._is_curved(live)
         if self._walking and can_walk:
-            return self._walks(inside, max(1, len(inside) // 4), threshold)
+            return self._walks(live[inside], live_values[inside], threshold)
         return self._draw(self._region, threshold, live, can_walk)
+
+    def _is_curved(self, live: Array) -> bool:
+        """Whether bending the coordinates fits the live points much better than an ellipsoid
+        does."""
+        flat = Frame.around(live).log_volume + self.target.ndim * UNIT_GAUSSIAN_ENTROPY
+        return Warp.best_for(live, self.target.problem).entropy < flat - _CURVED_NATS
 
     def _draw(
         self, region: Region, threshold: float, live: Array, can_walk: bool
     ) -> tuple[Array, Array]:
         wanted = len(live) / (6 if self.target.problem.batched else 20)
-        most = wanted * self._walks.steps / 2 if can_walk else _MOST_ATTEMPTS
+        worth = self._walks.usual_steps
+        most = wanted * worth if can_walk else _MOST_ATTEMPTS
         attempts = int(np.clip(wanted / self._yield, 16, min(most, _MOST_ATTEMPTS)))
         points = region.draw(attempts, self.rng)
         self._missed += attempts - len(points)
@@ -87,7 +100,7 @@ class Proposer:
         accepted = int(np.count_nonzero(good)) + 0.5
         self._yield = accepted / attempts
         cost = (len(points) + attempts / _ATTEMPTS_PER_CALL) / accepted
-        self._walking = can_walk and cost > self._walks.steps
+        self._walking = can_walk and cost > worth
         if self.strategy.may_give_up and cost > _HOPELESS_CALLS_PER_POINT:
             raise LostInNoise(live)
         return points[good], values[good]

@@ -11,6 +11,8 @@ from fitjury.basics.frame import Frame
 from fitjury.basics.weighted import log_sum, normalised
 from fitjury.samplers.seam import inside_cube, seams, turned
 
+_LOOSE = 5
+
 # (points, their expected log volume, whether to split) -> each ellipsoid's centre and axes
 Bounder = Callable[[Array, float, bool], list[tuple[Array, Array]]]
 
@@ -31,7 +33,9 @@ class Region:
         self.frame = Frame.around(live)
         white, expected = self.frame.whiten(live), log_volume - self.frame.log_volume
         ellipsoids = bounding.bounder(white, expected, False)
-        if _log_volume(ellipsoids[0][1]) > expected + math.log(bounding.split_above) + ndim / 10:
+        excess = _log_volume(ellipsoids[0][1]) - expected - ndim / 10
+        self.is_loose = excess > math.log(_LOOSE)  # as one ellipsoid
+        if excess > math.log(bounding.split_above):
             ellipsoids = bounding.bounder(white, expected, True)
         self.centres = np.array([centre for centre, _ in ellipsoids])
         self.axes = np.array([axes for _, axes in ellipsoids]) * bounding.enlarge ** (1 / ndim)

@@ -1,49 +1,98 @@
-"""Differential-evolution walks inside a contour, for shapes that ellipsoids fit badly."""
+"""Metropolis walks inside a contour, for shapes that ellipsoids fit badly.
+
+A bound that cuts off the thin end of a curved contour loses it for good. A walk loses nothing: it
+starts from a live point, which is a fair draw already, and each step keeps it one.
+"""
 
 import numpy as np
 
 from fitjury.basics.arrays import Array
 from fitjury.core.target import Target
-from fitjury.samplers.seam import inside_cube, seams, turned
+from fitjury.samplers.mixture import Mixture, most_components
+from fitjury.samplers.warp import Warp
 
-_ACCEPTANCE = 0.25
-_JUMP_EVERY = 8  # a step of a whole difference carries a walker between modes
-_MEMORY_ALLOWED = 0.35
+_DEGREES_OF_FREEDOM = 8
+_LOCAL_ACCEPTANCE = 0.25
+# The share of walkers that may still be near their starts: less, if they are there because the
+# proposals hardly reach that place, since it would then slowly be drained.
+_LEFT_BY_CHANCE, _LEFT_AT_MOST = 0.1, 0.015
 _LONGEST = 12
 
 
 class Walks:
     def __init__(self, target: Target, rng: np.random.Generator) -> None:
         self.target, self.rng = target, rng
-        self.shortest = self.steps = 20 + 2 * target.ndim
-        self.scale = 1.2 / np.sqrt(target.ndim)
+        self.usual_steps = 20 + 2 * target.ndim
+        self._scale = 1.2 / np.sqrt(target.ndim)
+        self._components = 1
+        self._acceptance = 1.0  # of fresh proposals
 
-    def __call__(self, live: Array, count: int, threshold: float) -> tuple[Array, Array]:
-        """New points above the threshold, from `count` of the live points, all of which are."""
-        rng = self.rng
-        seam = seams(live, self.target.problem.is_periodic)
-        live = turned(live, -seam)
-        begin = live[rng.permutation(len(live))[:count]]
-        points, values = begin.copy(), np.full(count, -np.inf)
-        first = rng.integers(len(live), size=(self.steps, count))
-        second = (first + rng.integers(1, len(live), size=first.shape)) % len(live)
-        spreads = np.exp(0.7 * rng.standard_normal((self.steps, count, 1)))
-        for step in range(self.steps):
-            jump = step % _JUMP_EVERY == 1
-            length = spreads[step] ** 1e-3 if jump else self.scale * spreads[step]
-            trial = points + length * (live[first[step]] - live[second[step]])
-            rows = np.flatnonzero(inside_cube(trial))
-            found = self.target(turned(trial[rows], seam))
-            rows, found = rows[found > threshold], found[found > threshold]
-            points[rows], values[rows] = trial[rows], found
-            if not jump:
-                self.scale = min(1.0, self.scale * np.exp(0.3 * (len(rows) / count - _ACCEPTANCE)))
-        self._adapt_length(begin, points, live)
-        moved = values > threshold
-        return turned(points[moved], seam), values[moved]
+    def __call__(self, live: Array, values: Array, threshold: float) -> tuple[Array, Array]:
+        """New points above the threshold, from live points that all are."""
+        # One half guides the other, so that no proposal depends on the walker that it is for.
+        guides, walkers = np.array_split(self.rng.permutation(len(live)), 2)
+        warp = Warp.best_for(live[guides], self.target.problem)
+        others = warp.from_cube(live[guides])[0]
+        self._components = min(self._components, most_components(len(guides), self.target.ndim))
+        mixture = Mixture(others, self._components, _DEGREES_OF_FREEDOM, self.rng)
+        crowd = _Crowd(self.target, warp, live[walkers], values[walkers], threshold)
+        begin, spread = crowd.coords.copy(), 2 * others.var(axis=0)
+        renewed, rates = np.zeros(len(walkers), dtype=bool), []
+        period = 4 if self._acceptance > 0.1 else 2
+        for step in range(_LONGEST * self.usual_steps):
+            if step % period == 1:
+                self._step_locally(crowd, others, jump=step % 16 == 5)
+                continue
+            fresh = mixture.draw(len(walkers))
+            odds = mixture.log_density(crowd.coords) - mixture.log_density(fresh)
+            moved = crowd.try_moving(fresh, odds, self.rng)
+            renewed[moved] = True
+            rates.append(len(moved) / len(walkers))
+            left, by_chance = 1 - renewed.mean(), np.prod(1 - np.array(rates))
+            if step >= 3 and left < np.clip(2 * by_chance, _LEFT_AT_MOST, _LEFT_BY_CHANCE):
+                break
+            if step >= 2 * self.usual_steps and self._have_forgotten(begin, crowd.coords, spread):
+                break
+        self._acceptance = float(np.mean(rates))
+        self._components = (
+            self._components * 2 if self._acceptance < 0.2 else max(1, self._components - 1)
+        )
+        # A walker that never moved would clone its start at every turn, until it counted for many.
+        moved = np.flatnonzero((crowd.coords != begin).any(axis=1))
+        return crowd.cube[moved], crowd.values[moved]
 
-    def _adapt_length(self, begin: Array, end: Array, live: Array) -> None:
-        """Walks for longer while an end point remembers where it began."""
-        travelled = np.mean((end - begin) ** 2, axis=0) / np.maximum(2 * live.var(axis=0), 1e-300)
-        change = 1.25 if 1 - travelled.min() > _MEMORY_ALLOWED else 0.9
-        self.steps = int(np.clip(self.steps * change, self.shortest, _LONGEST * self.shortest))
+    def _step_locally(self, crowd: "_Crowd", others: Array, *, jump: bool) -> None:
+        """Differential evolution. A step of a whole difference carries a walker between modes."""
+        rng, count = self.rng, len(crowd.values)
+        first, second = others[rng.integers(len(others), size=(2, count))]
+        length = 1.0 if jump else self._scale * np.exp(0.7 * rng.standard_normal((count, 1)))
+        moved = crowd.try_moving(crowd.coords + length * (first - second), 0.0, rng)
+        if not jump:
+            self._scale = min(
+                1.0, self._scale * np.exp(0.5 * (len(moved) / count - _LOCAL_ACCEPTANCE))
+            )
+
+    @staticmethod
+    def _have_forgotten(begin: Array, now: Array, spread: Array) -> bool:
+        travelled = np.minimum((now - begin) ** 2 / spread, 9).mean(axis=0)
+        return bool(travelled.min() > 0.7 and travelled.mean() > 0.85)
+
+
+class _Crowd:
+    def __init__(
+        self, target: Target, warp: Warp, cube: Array, values: Array, threshold: float
+    ) -> None:
+        self.target, self.warp, self.threshold = target, warp, threshold
+        self.cube, self.values = cube, values
+        self.coords, self.log_stretch = warp.from_cube(cube)
+
+    def try_moving(self, coords: Array, log_odds: Array | float, rng: np.random.Generator) -> Array:
+        """Returns the walkers that moved. Those that Metropolis turns down cost no call."""
+        cube, log_stretch = self.warp.to_cube(coords)
+        chance = log_odds + log_stretch - self.log_stretch
+        rows = np.flatnonzero(-rng.standard_exponential(len(cube)) < chance)
+        values = self.target(cube[rows])
+        rows, values = rows[values > self.threshold], values[values > self.threshold]
+        self.coords[rows], self.cube[rows] = coords[rows], cube[rows]
+        self.log_stretch[rows], self.values[rows] = log_stretch[rows], values
+        return rows

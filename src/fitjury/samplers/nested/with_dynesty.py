@@ -16,7 +16,13 @@ from fitjury.core.fit import Fit
 from fitjury.core.nested_run import NestedRun
 from fitjury.core.target import BudgetSpent, Target
 from fitjury.samplers.goal import Goal
-from fitjury.samplers.nested.campaign import LIVE_POINTS, Campaign, default_enlarge, split_above
+from fitjury.samplers.nested.campaign import (
+    LIVE_POINTS,
+    Campaign,
+    default_dlogz,
+    default_enlarge,
+    split_above,
+)
 from fitjury.samplers.nested.dynesty_hooks import BatchedSampler, DeferredBound, bound
 from fitjury.samplers.nested.proposer import Proposer, Strategy
 from fitjury.samplers.nested.region import Bounding
@@ -38,7 +44,7 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
         "bound": "multi",
     }
     if not dynamic:
-        defaults["dlogz"] = 0.5
+        defaults["dlogz"] = default_dlogz(target)
     if _is_batched(options):
         defaults["enlarge"] = default_enlarge(target.ndim)
     settings = {**defaults, **options}

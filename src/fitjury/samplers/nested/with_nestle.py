@@ -1,6 +1,7 @@
 """nestle, fed from batches."""
 
 import math
+import warnings
 from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -13,7 +14,13 @@ from fitjury.core.fit import Fit
 from fitjury.core.nested_run import NestedRun
 from fitjury.core.target import BudgetSpent, Target
 from fitjury.samplers.goal import Goal
-from fitjury.samplers.nested.campaign import LIVE_POINTS, Campaign, default_enlarge, split_above
+from fitjury.samplers.nested.campaign import (
+    LIVE_POINTS,
+    Campaign,
+    default_dlogz,
+    default_enlarge,
+    split_above,
+)
 from fitjury.samplers.nested.proposer import Proposer, Strategy
 from fitjury.samplers.nested.region import Bounding
 from fitjury.samplers.nested.start import Start
@@ -81,7 +88,8 @@ nestle._SAMPLERS["fitjury"] = _Sampler  # nestle's only way in for another sampl
 def _bound(points: Array, log_volume: float, split: bool) -> list[tuple[Array, Array]]:
     each = math.exp(np.clip(log_volume, -600, 600)) / len(points)
     if split:
-        ellipsoids = nestle.bounding_ellipsoids(points, each)
+        with warnings.catch_warnings(action="ignore"):  # of empty clusters, which it handles
+            ellipsoids = nestle.bounding_ellipsoids(points, each)
     else:
         ellipsoids = [nestle.bounding_ellipsoid(points, each, minvol=True)]
     return [(ellipsoid.ctr, ellipsoid.axes) for ellipsoid in ellipsoids]
@@ -89,7 +97,9 @@ def _bound(points: Array, log_volume: float, split: bool) -> list[tuple[Array, A
 
 def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any], goal: Goal) -> Fit:
     defaults = {"npoints": LIVE_POINTS, "method": "multi", "enlarge": default_enlarge(target.ndim)}
-    settings = {**defaults, **({} if "decline_factor" in options else {"dlogz": 0.1}), **options}
+    if "decline_factor" not in options:
+        defaults["dlogz"] = default_dlogz(target)
+    settings = {**defaults, **options}
     splitting = split_above(target) if settings["method"] == "multi" else math.inf
     bounding = Bounding(_bound, settings["enlarge"], splitting)
     passed_on = {key: settings[key] for key in _PASSED_ON if key in settings}

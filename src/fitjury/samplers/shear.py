@@ -1,0 +1,105 @@
+"""Straightens a thin, curved cloud, by taking from each axis a polynomial in the longer ones,
+and dividing it by a thickness that may grow along them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+
+# A monomial is used if its powers, weighted like this, come to at most _DEGREE. The longest axis
+# thus gets high powers, and any axis past these a linear term only.
+_WEIGHTS = (2, 3, 4, 6, 6, 6)
+_DEGREE = 12
+_REACH = 8.0  # standard deviations, beyond which the polynomials level off
+_POINTS_PER_TERM = 6
+_WORTH_IT = 0.12  # the least gain, in nats, for which an axis is bent
+
+
+class _Monomials:
+    def __init__(self, points: int, degree: int) -> None:
+        self.values, self._costs, self._degree = np.ones((1, points)), np.zeros(1), degree
+        self._axes = 0
+
+    def add(self, axis: Array) -> None:
+        weight = (
+            min(_WEIGHTS[self._axes], self._degree) if self._axes < len(_WEIGHTS) else self._degree
+        )
+        values, costs, axis = [self.values], [self._costs], np.clip(axis, -_REACH, _REACH)
+        while (room := costs[-1] + weight <= self._degree).any():
+            values.append(values[-1][room] * axis)
+            costs.append(costs[-1][room] + weight)
+        self.values, self._costs = np.concatenate(values), np.concatenate(costs)
+        self._axes += 1
+
+
+@dataclass(frozen=True)
+class _Bend:
+    curve: Array  # the polynomial's coefficients
+    growth: Array  # those of the log thickness, in 1 and the longer axes
+
+    def log_thickness(self, longer: Array) -> Array:
+        return np.asarray(self.growth[0] + np.clip(longer, -_REACH, _REACH) @ self.growth[1:])
+
+
+class Shear:
+    """Works on whitened points whose axes go from the longest to the shortest."""
+
+    def __init__(self, white: Array) -> None:
+        count, ndim = white.shape
+        distinct = len(np.unique(white[:, 0]))
+        self._degree = _DEGREE if distinct > 400 else 6
+        self._bends: dict[int, _Bend] = {}
+        monomials, straight = _Monomials(count, self._degree), white.copy()
+        for axis in range(1, ndim):
+            monomials.add(straight[:, axis - 1])
+            terms = monomials.values
+            if len(terms) * _POINTS_PER_TERM > distinct:
+                break
+            bend = _fit_bend(terms, straight[:, :axis], white[:, axis])
+            log_thickness = bend.log_thickness(straight[:, :axis])
+            if log_thickness.mean() + (len(terms) + axis) / distinct < -_WORTH_IT:
+                self._bends[axis] = bend
+                straight[:, axis] = (white[:, axis] - bend.curve @ terms) / np.exp(log_thickness)
+
+    def straighten(self, white: Array) -> tuple[Array, Array]:
+        """The straight points, and the log volume of a unit of straight space at each."""
+        return self._apply(white, straightening=True)
+
+    def bend(self, straight: Array) -> tuple[Array, Array]:
+        """The inverse, with the same log volumes."""
+        return self._apply(straight, straightening=False)
+
+    def _apply(self, given: Array, *, straightening: bool) -> tuple[Array, Array]:
+        result, log_volume = given.copy(), np.zeros(len(given))
+        straight = result if straightening else given
+        monomials = _Monomials(len(given), self._degree)
+        for axis in range(1, max(self._bends, default=0) + 1):
+            monomials.add(straight[:, axis - 1])
+            if bend := self._bends.get(axis):
+                log_thickness = bend.log_thickness(straight[:, :axis])
+                curve, thickness = bend.curve @ monomials.values, np.exp(log_thickness)
+                column = given[:, axis]
+                result[:, axis] = (
+                    (column - curve) / thickness if straightening else curve + column * thickness
+                )
+                log_volume += log_thickness
+        return result, log_volume
+
+
+def _fit_bend(terms: Array, longer: Array, column: Array) -> _Bend:
+    linear = np.vstack([np.ones(len(column)), np.clip(longer.T, -_REACH, _REACH)])
+    residuals = column - _regress(terms, column) @ terms
+    sizes = np.abs(residuals)
+    growth = _regress(linear, np.log(sizes + 0.1 * np.median(sizes) + 1e-12))
+    growth[1:] *= np.abs(growth[1:]) > 3 / np.sqrt(len(column))  # the rest is scatter
+    thickness = np.exp(growth @ linear)
+    curve = _regress(terms / thickness, column / thickness)
+    growth[0] += np.log(np.sqrt(np.mean(((column - curve @ terms) / thickness) ** 2)) + 1e-9)
+    return _Bend(curve, growth)
+
+
+def _regress(terms: Array, values: Array) -> Array:
+    gram = terms @ terms.T
+    gram.flat[:: len(gram) + 1] += 1e-12 * (gram.diagonal() + 1)
+    return np.linalg.solve(gram, terms @ values)
