@@ -1,4 +1,4 @@
-"""Fits each study of a config with every sampler, and judges whether they agree."""
+# Fits each study of a config with every sampler, and judges whether they agree.
 
 from snakemake.utils import min_version
 
@@ -23,7 +23,3 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/fitting.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/publishing.smk"
-
-
-onstart:
-    wiring.lock()

@@ -1,8 +1,8 @@
-"""Runs one job of the workflow: step.py OUTPUT_FOLDER THREADS."""
+"""Runs one job of the workflow: step.py SNAKEMAKE_PID --server=[ADDRESS] OUTPUT_FOLDER THREADS."""
 
 import sys
-from pathlib import Path
 
-from fitjury.pipeline.runner import run_job
+from fitjury.pipeline.launcher import launch
 
-sys.exit(run_job(Path(sys.argv[1]), int(sys.argv[2])))
+_, snakemake, server, out, threads = sys.argv
+sys.exit(launch(int(snakemake), server.removeprefix("--server="), out, int(threads)))

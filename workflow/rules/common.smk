@@ -1,9 +1,6 @@
-import sys
-from pathlib import Path
-
 # Every rule fills one folder of the store, whose name holds the digest of all that the result
 # depends on. A job therefore runs exactly when its output is missing, and time stamps are ignored.
-STEP = [sys.executable, str(Path(str(workflow.current_basedir)).parents[1] / "scripts/step.py")]
+
 # With `exec`, the job's parent is Snakemake itself, and the job ends if that is killed.
 RUN_STEP = "exec {params.step:q} {output:q} {threads}"
 
@@ -13,11 +10,9 @@ wildcard_constraints:
 
 
 def needs(step):
-    return lambda wildcards: [ancient(path) for path in wiring.needs(step, wildcards.key)]
-
-
-def title(step):
-    return lambda wildcards: wiring.title(step, wildcards.key)
+    return lambda wildcards: [
+        ancient(path) for path in wiring.needs(step, wildcards.key)
+    ]
 
 
 def likelihood_threads(step):
@@ -33,5 +28,14 @@ def result_needs(wildcards):
     return [ancient(folder), marker]
 
 
-def result_source(wildcards):
-    return wiring.file_source(wildcards.path)
+# Snakemake reruns a job when a parameter changes, unless its function takes `output`.
+def step_command(wildcards, output):
+    return wiring.command()
+
+
+def job_title(wildcards, output):
+    return wiring.title(output[0])
+
+
+def result_command(wildcards, output):
+    return wiring.file_command(wildcards.path)

@@ -7,13 +7,15 @@ rule data:
     log:
         wiring.log("data"),
     priority: 3
+    conda:
+        "../envs/shell.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=60,
     params:
-        step=STEP,
-        title=title("data"),
+        step=step_command,
+        title=job_title,
     message:
         "{params.title}"
     shell:
@@ -28,9 +30,6 @@ use rule data as match with:
         directory(wiring.out("match")),
     log:
         wiring.log("match"),
-    params:
-        step=STEP,
-        title=title("match"),
 
 
 # One job for each sampler.
@@ -46,9 +45,6 @@ use rule data as sample with:
     resources:
         mem_mb=2000,
         runtime=1440,
-    params:
-        step=STEP,
-        title=title("sample"),
 
 
 # Evaluates a noisy likelihood again at a nested run's points.
@@ -64,9 +60,6 @@ use rule data as realise with:
     resources:
         mem_mb=2000,
         runtime=1440,
-    params:
-        step=STEP,
-        title=title("realise"),
 
 
 use rule data as reweight with:
@@ -76,9 +69,6 @@ use rule data as reweight with:
         directory(wiring.out("reweight")),
     log:
         wiring.log("reweight"),
-    params:
-        step=STEP,
-        title=title("reweight"),
 
 
 use rule data as verdict with:
@@ -88,6 +78,3 @@ use rule data as verdict with:
         directory(wiring.out("verdict")),
     log:
         wiring.log("verdict"),
-    params:
-        step=STEP,
-        title=title("verdict"),

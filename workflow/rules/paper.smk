@@ -5,9 +5,6 @@ use rule data as bands with:
         directory(wiring.out("bands")),
     log:
         wiring.log("bands"),
-    params:
-        step=STEP,
-        title=title("bands"),
 
 
 use rule data as figures with:
@@ -25,9 +22,6 @@ use rule data as figures with:
         wiring.log("figures"),
     priority: 1
     threads: 4
-    params:
-        step=STEP,
-        title=title("figures"),
 
 
 use rule data as tables with:
@@ -38,9 +32,6 @@ use rule data as tables with:
     log:
         wiring.log("tables"),
     priority: 0
-    params:
-        step=STEP,
-        title=title("tables"),
 
 
 use rule data as export with:
@@ -51,9 +42,6 @@ use rule data as export with:
     log:
         wiring.log("export"),
     priority: 0
-    params:
-        step=STEP,
-        title=title("export"),
 
 
 use rule data as rank with:
@@ -64,9 +52,6 @@ use rule data as rank with:
     log:
         wiring.log("rank"),
     priority: 0
-    params:
-        step=STEP,
-        title=title("rank"),
 
 
 use rule data as report with:
@@ -77,6 +62,3 @@ use rule data as report with:
     log:
         wiring.log("report"),
     priority: 0
-    params:
-        step=STEP,
-        title=title("report"),

@@ -7,9 +7,6 @@ use rule data as publish with:
     log:
         wiring.log("publish"),
     localrule: True
-    params:
-        step=STEP,
-        title=title("publish"),
 
 
 rule result_file:
@@ -17,13 +14,15 @@ rule result_file:
     input:
         result_needs,
     output:
-        wiring.results + "/{path}",
+        wiring.within("{path}"),
     log:
-        wiring.results + "/logs/files/{path}.log",
+        wiring.within("logs/files/{path}.log"),
     wildcard_constraints:
-        path=r"(?!store/|logs/)(report\.html|[^/]+/.+)",
+        path=wiring.file_pattern(),
     localrule: True
+    conda:
+        "../envs/shell.yaml"
     params:
-        source=result_source,
+        publish=result_command,
     shell:
-        "cp {params.source:q} {output:q} 2>{log:q}"
+        "{params.publish:q} 2>&1 | tee {log:q}"

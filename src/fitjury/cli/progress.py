@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
+from fitjury.store.lifeline import signal_descendants
 from fitjury.store.plan import Plan
 
 _POLL_SECONDS = 0.1
@@ -40,14 +41,10 @@ class Progress(threading.Thread):
         self.join()
 
     def _abort(self) -> None:
-        import psutil
-
         if not self.aborted:
             self.aborted = True
             os.kill(os.getpid(), signal.SIGTERM)  # Snakemake then starts no further job
-        for job in psutil.Process().children():
-            with suppress(psutil.Error):
-                job.terminate()
+        signal_descendants(signal.SIGTERM)
 
     def _listed(self, folder: str) -> list[str]:
         paths: list[Path] = sorted((self._store / folder).glob("*"))

@@ -3,21 +3,24 @@
 import os
 import signal
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import NoReturn, TextIO
 
 from fitjury.basics.bundle import BUNDLE
 from fitjury.basics.errors import InputError
 from fitjury.basics.machine import available_cores
 from fitjury.cli.progress import Progress
+from fitjury.cli.serving import fork_server
 from fitjury.config.document import default_config, read_config
-from fitjury.store import wiring
 from fitjury.store.files import write_json
+from fitjury.store.lifeline import signal_descendants
 from fitjury.store.locking import hold_lock
 from fitjury.store.plan import Plan
+from fitjury.store.wiring import Handover, handovers
 
 
 def make_plan(options: Namespace, *, figures: bool) -> Plan:
@@ -33,17 +36,20 @@ def execute(plan: Plan, options: Namespace) -> bool:
     """Runs what is pending. Returns whether Snakemake succeeded."""
     if not (plan.pending or options.snakemake):
         return True
-    plan.write_orders()
-    wiring.ready_plans[:] = [plan]
     store = plan.results / "store"
     write_json(store / "run.json", {"results": str(options.out) if options.snakemake else ".."})
     arguments = ["--snakefile", str(BUNDLE / "Snakefile"), "--configfile", str(store / "run.json")]
+    arguments += ["--workflow-profile", str(BUNDLE / "profiles/default")]
     arguments += ["--cores", str(options.cores or available_cores())]
     if options.snakemake:  # whose paths are relative to here, and whose output is wanted
+        plan.write_orders(plan.tasks)
+        handovers[:] = [Handover(plan, server="", pending_only=False)]
         return _snakemake([*arguments, *options.snakemake])
-    with _output_to(plan.results / "logs" / "snakemake.log") as terminal:
-        progress = Progress(plan, terminal)
+    with _output_to(plan.results / "logs" / "snakemake.log") as screen, fork_server(plan) as server:
+        plan.write_orders(plan.pending)
+        handovers[:] = [Handover(plan, server, pending_only=True)]
         signal.signal(signal.SIGTERM, lambda *_: None)  # until Snakemake sets its own handler
+        progress = Progress(plan, screen)
         progress.start()
         try:
             return _snakemake([*arguments, "--directory", str(store), "--drop-metadata"])
@@ -54,13 +60,22 @@ def execute(plan: Plan, options: Namespace) -> bool:
 def _snakemake(arguments: list[str]) -> bool:
     from snakemake.cli import main
 
-    here = Path.cwd()
+    def interrupt(*_: object) -> NoReturn:
+        interrupted.set()
+        signal_descendants(signal.SIGINT)  # Snakemake would wait for them to finish
+        raise KeyboardInterrupt
+
+    here, interrupted = Path.cwd(), threading.Event()
+    before = signal.signal(signal.SIGINT, interrupt)
     try:
         main(arguments)
     except SystemExit as ended:
         return not ended.code
     finally:
         os.chdir(here)
+        signal.signal(signal.SIGINT, before)
+        if interrupted.is_set():
+            raise KeyboardInterrupt
     return True
 
 

@@ -5,12 +5,14 @@ where the old one stopped, at the cost of the sampler's own bookkeeping only.
 """
 
 import struct
+import sys
 import time
 import zlib
 
 import numpy as np
 
 from fitjury.basics.arrays import Array
+from fitjury.core.probe import differ
 from fitjury.core.target import Evaluator
 from fitjury.store.job import Job
 
@@ -30,6 +32,12 @@ class Journal:
         def evaluate(theta: Array, seed: int) -> Array:
             asked = zlib.crc32(theta.tobytes(), seed & 0xFFFFFFFF)
             values = self._replayed(asked, len(theta))
+            if values is not None and not (self._calls or seed):
+                # An upgrade of a library that the model calls would change its values unseen.
+                again = evaluator(theta[:2], seed)
+                if differ(values[:2], again).any():
+                    self._stop_replay()
+                    values, self._whole_bytes = None, 0
             if values is None:
                 values = evaluator(theta, seed)
                 self._pending.append(
@@ -57,10 +65,15 @@ class Journal:
         if len(record) == size and _CHECKSUMS.unpack_from(record) == (asked, zlib.crc32(values)):
             self._whole_bytes += size
             return np.frombuffer(values)
-        print(f"Resumed from a checkpoint of {self._calls} calls.")
-        self._replay.close()
-        self._replay = None
+        # Not to sys.stdout, which a sampler may have silenced.
+        print(f"Resumed from a checkpoint of {self._calls} calls.", file=sys.__stdout__)
+        self._stop_replay()
         return None
+
+    def _stop_replay(self) -> None:
+        if self._replay:
+            self._replay.close()
+        self._replay = None
 
     def _keep_time(self) -> None:
         now = time.monotonic()

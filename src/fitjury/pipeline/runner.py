@@ -7,14 +7,17 @@ import signal
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from typing import NoReturn
 
 from fitjury.basics.errors import InputError, located
 from fitjury.store.entry import RECEIPT, Entry
 from fitjury.store.files import file_digest, write_json, write_whole
 from fitjury.store.job import Job
 from fitjury.store.lifeline import exit_with_parent
+from fitjury.store.locking import locked
 from fitjury.store.watcher import Watcher
 
 BAD_INPUT = 2
@@ -28,23 +31,29 @@ _THREAD_COUNTS = (
 _FINISHED = 100  # added to the child's status, which a model's own exit() cannot then pass for
 
 
-def run_job(out: Path, threads: int) -> int:
-    """Fills this output folder, and returns the exit status."""
+def prepare_for_imports() -> None:
     # A sum split over threads rounds differently, and jobs already share out the cores.
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
-    job = Job(Entry(out.resolve().parent), threads)
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+
+
+def run_job(out: Path, threads: int, watch_caller: Callable[[], None]) -> int:
+    """Fills this output folder, and returns the exit status."""
+    prepare_for_imports()
+    job, supervisor = Job(Entry(out.resolve().parent), threads), os.getpid()
     os.chdir(job.project)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the child hears it too, and saves its checkpoint
     if not (child := os.fork()):
         status = 1
         try:
-            exit_with_parent()
+            signal.signal(signal.SIGINT, _interrupt_once)
+            exit_with_parent(supervisor)
             status = _attempt(job)
         finally:
             os._exit(_FINISHED + status)
-    exit_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the child hears it too, and saves its checkpoint
+    watch_caller()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if status >= _FINISHED:
+    if status - _FINISHED in (0, 1, BAD_INPUT) and (status > _FINISHED or job.entry.out.exists()):
         return status - _FINISHED
     if -status == signal.SIGTERM:
         return 1
@@ -55,7 +64,17 @@ def run_job(out: Path, threads: int) -> int:
     )
     if job.order["step"] == "sample":
         return _attempt(job)
-    return _complain(job, f"{job.order['title']} crashed: {job.crash}.", 1)
+    job.entry.progress.unlink(missing_ok=True)
+    return _complain(job, f"{_name(job)} crashed: {job.crash}.", 1)
+
+
+def _interrupt_once(*_: object) -> NoReturn:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second must not cut the checkpoint short
+    raise KeyboardInterrupt
+
+
+def _name(job: Job) -> str:
+    return f"{job.order['study'] or 'all studies'}: {job.order['title']}"
 
 
 def _attempt(job: Job) -> int:
@@ -65,54 +84,57 @@ def _attempt(job: Job) -> int:
         with job.entry.log.open("a") as log:
             os.dup2(log.fileno(), 1)
             os.dup2(log.fileno(), 2)
-        print(f"{job.order['study']}: {job.order['title']}", flush=True)
-        _run(job)
+        print(_name(job), flush=True)
+        # A cluster's job outlives the run that submitted it, and the next run submits it again.
+        with locked(job.entry.lock):
+            if not job.entry.receipt:
+                _run(job)
+        sys.stdout.flush()
         message, status = "", 0
     except InputError as error:
-        key = ("studies", job.order["study"], *error.key) if job.order["study"] else error.key
-        lines = {tuple(key): line for key, line in job.order["lines"]}
-        message, status = (
-            str(located(InputError(error.message, key), job.order["config"], lines)),
-            BAD_INPUT,
-        )
+        message, status = _located(job, error), BAD_INPUT
     except KeyboardInterrupt:
         message, status = "", 1
     except OSError as error:
-        message, status = (
-            (
-                f"{job.order['title']} could not write or read a file: {error}. Run again once that"
-                " is mended."
-            ),
-            1,
-        )
+        cause = f"could not write or read a file: {error}. Run again once that is mended."
+        message, status = f"{_name(job)} {cause}", 1
     except Exception as error:
         traceback.print_exc()
-        message, status = (
-            f"{job.order['title']} failed: {type(error).__name__}: {error}. See {job.entry.log}.",
-            1,
-        )
+        cause = f"failed: {type(error).__name__}: {error}. See {job.entry.log}."
+        message, status = f"{_name(job)} {cause}", 1
     job.entry.progress.unlink(missing_ok=True)
-    sys.stdout.flush()
     os.dup2(terminal, 2)
     return _complain(job, message, status) if message else status
 
 
+def _located(job: Job, error: InputError) -> str:
+    key = ("studies", job.order["study"], *error.key) if job.order["study"] else error.key
+    lines = {tuple(key): line for key, line in job.order["lines"]}
+    return str(located(InputError(error.message, key), job.order["config"], lines))
+
+
 def _complain(job: Job, message: str, status: int) -> int:
-    print(message, file=sys.stderr, flush=True)
     write_whole(job.entry.error, f"{status}\n{message}".encode())
+    print(message, file=sys.stderr, flush=True)
     return status
 
 
 def _run(job: Job) -> None:
     entry, step, began = job.entry, job.order["step"], time.perf_counter()
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]  # it outlasts a crash
     entry.progress.parent.mkdir(exist_ok=True)
     job.report("")
     shutil.rmtree(entry.draft, ignore_errors=True)
     entry.draft.mkdir()
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
     work = import_module(f"fitjury.pipeline.steps.{step}").job
     watcher = Watcher(entry, job.project, [*job.listed_digests]) if step in _RUN_THE_MODEL else None
-    work(job)
+    try:
+        work(job)
+    finally:
+        # Compiled code may have read one of these at any time, before or after the change.
+        if watcher and job.dependency_changed():
+            entry.journal.unlink(missing_ok=True)
+            job.retry = True
     written = sorted(path for path in entry.draft.rglob("*") if path.is_file())
     receipt = {
         "files": {path.relative_to(entry.draft).as_posix(): file_digest(path) for path in written},
@@ -126,3 +148,4 @@ def _run(job: Job) -> None:
     entry.draft.rename(entry.out)
     if not job.retry:
         entry.journal.unlink(missing_ok=True)
+        entry.reads.unlink(missing_ok=True)

@@ -29,6 +29,12 @@ def _run_file(path: Path, key: Key) -> ModuleType:
     # Another model's helpers may have the same names, or these may have been edited since.
     while _loaded_beside_models:
         sys.modules.pop(_loaded_beside_models.pop(), None)
+    # A neighbour comes before a library of its name, whether or not we have imported that.
+    tops = {name.split(".")[0] for name in sys.modules} - {"__main__"}
+    clashes = {top for top in tops if (path.parent / f"{top}.py").is_file()}
+    hidden = {
+        name: sys.modules.pop(name) for name in [*sys.modules] if name.split(".")[0] in clashes
+    }
     module = ModuleType("fitjury_model")
     module.__file__, folder, before = str(path), str(path.parent), set(sys.modules)
     sys.modules[module.__name__] = module
@@ -46,4 +52,6 @@ def _run_file(path: Path, key: Key) -> ModuleType:
             top = path.parent / name.partition(".")[0]
             if top.is_dir() or top.with_suffix(".py").is_file():
                 _loaded_beside_models.add(name)
+        _loaded_beside_models.difference_update(hidden)
+        sys.modules.update(hidden)
     return module

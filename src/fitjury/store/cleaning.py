@@ -4,52 +4,48 @@ import shutil
 from pathlib import Path
 
 from fitjury.store.entry import RECEIPT, Entry
-from fitjury.store.files import read_record, remove_empty_folders
+from fitjury.store.files import remove_empty_folders
 from fitjury.store.ledger import all_records
 from fitjury.store.plan import Plan
 from fitjury.store.shelf import stored_entries
 
 
 def clean(plan: Plan) -> tuple[int, int]:
-    """Keeps what the config needs, and what any config has published. Returns entries and bytes
-    freed."""
-    store = plan.results / "store"
-    used = {task.entry.name for task in plan.tasks}
-    waiting = [record["entry"] for record in all_records(plan.results) if record["entry"]]
-    published: set[str] = set()
-    while waiting:
-        if (name := waiting.pop()) not in published:
-            published.add(name)
-            waiting += read_record(Entry(store / name).order).get("needs", {}).values()
-    used |= published
+    """Keeps what the config needs, and what any config has published.
+
+    Returns how many entries and bytes were freed.
+    """
+    used = {task.entry.name for task in plan.tasks} | _published(plan.results)
+    unfinished = {task.entry.key for task in plan.pending}
     unused = [
         entry
-        for _, entry in stored_entries(store)
+        for entry in stored_entries(plan.results / "store")
         if entry.name not in used and entry.order.exists()
     ]
-    return len(unused), sum(_remove(entry, plan.results) for entry in unused)
-
-
-def _remove(entry: Entry, results: Path) -> int:
-    written = [
-        entry.out / name
-        for name in (RECEIPT, ".snakemake_timestamp", *entry.receipt.get("files", ()))
-    ]
-    own = [
-        entry.journal,
-        entry.reads,
-        entry.seconds,
-        entry.costly,
-        entry.error,
-        entry.progress,
-        entry.log,
-        entry.order,
-    ]
-    shutil.rmtree(entry.draft, ignore_errors=True)
     freed = 0
-    for path in (*written, *own):
-        if path.is_file():
-            freed += path.stat().st_size
-            path.unlink()
-        remove_empty_folders(path.parent, results)
-    return freed
+    for entry in unused:
+        checkpoint = [] if entry.key in unfinished else [entry.journal, entry.reads]
+        shutil.rmtree(entry.draft, ignore_errors=True)
+        for path in (*checkpoint, *_written(entry)):
+            if path.is_file():
+                freed += path.stat().st_size
+                path.unlink()
+            remove_empty_folders(path.parent, plan.results)
+    return len(unused), freed
+
+
+def _published(results: Path) -> set[str]:
+    waiting = [record["entry"] for record in all_records(results) if record["entry"]]
+    names: set[str] = set()
+    while waiting:
+        if (name := waiting.pop()) not in names:
+            names.add(name)
+            waiting += Entry(results / "store" / name).needed_names()
+    return names
+
+
+def _written(entry: Entry) -> list[Path]:
+    """The order comes last, so that a cleaning which is cut short can be finished."""
+    results = [*entry.files.values()] if entry.receipt else [*entry.out.rglob("*")]
+    notes = [entry.out / RECEIPT, entry.out / ".snakemake_timestamp", entry.seconds, entry.costly]
+    return [*results, *notes, entry.error, entry.progress, entry.log, entry.lock, entry.order]

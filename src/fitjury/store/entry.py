@@ -1,7 +1,5 @@
-"""One job's folder in the store, named for its step and for everything that its result depends
-on."""
+"""One job's folder in the store, named for its step and for all that its result depends on."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from fitjury.store.files import file_digest, read_record, text_digest
+from fitjury.store.reads import is_unchanged
 
 # The last number parts results that differ only in files which the model turned out to read.
-ENTRY_NAME = re.compile(r"(?P<key>[a-z]+-[0-9a-f]{20})-(?P<number>\d+)")
+ENTRY_NAME = re.compile(r"[a-z]+-[0-9a-f]{20}-\d+")
 RECEIPT = "_receipt.json"
 
 
@@ -23,6 +22,14 @@ class Entry:
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def key(self) -> str:
+        return self.name.rpartition("-")[0]
+
+    @property
+    def results(self) -> Path:
+        return self.folder.parents[1]
 
     @property
     def order(self) -> Path:
@@ -39,12 +46,17 @@ class Entry:
         return self.folder / "draft"
 
     @property
+    def lock(self) -> Path:
+        return self.folder / "lock"
+
+    @property
     def journal(self) -> Path:
-        return self.folder / "journal"
+        """Kept under the key, so that the next attempt at a crashed sampler finds it."""
+        return self.folder.parent / "checkpoints" / f"{self.key}.journal"
 
     @property
     def reads(self) -> Path:
-        return self.folder / "reads"
+        return self.journal.with_suffix(".reads")
 
     @property
     def seconds(self) -> Path:
@@ -64,7 +76,7 @@ class Entry:
 
     @property
     def log(self) -> Path:
-        return self.folder.parents[1] / "logs" / f"{self.name}.log"
+        return self.results / "logs" / f"{self.name}.log"
 
     def elapsed(self) -> float:
         """How long the job took when it last ran."""
@@ -75,6 +87,9 @@ class Entry:
             self.costly.touch()
         else:
             self.costly.unlink(missing_ok=True)
+
+    def needed_names(self) -> list[str]:
+        return [*read_record(self.order).get("needs", {}).values()]
 
     def sibling(self, name: str) -> "Entry":
         return Entry(self.folder.with_name(name))
@@ -89,24 +104,19 @@ class Entry:
         return text_digest(self.receipt.get("files"))
 
     @property
+    def digests(self) -> dict[str, str]:
+        """Of each file that the job wrote. Empty until it has finished."""
+        return dict(self.receipt.get("files", {}))
+
+    @property
     def files(self) -> dict[str, Path]:
-        return {name: self.out / name for name in self.receipt["files"]}
+        return {name: self.out / name for name in self.digests}
 
     def is_current(self, needs: Mapping[str, "Entry"], project: Path) -> bool:
         receipt = self.receipt
         return (
             receipt.get("retry") is False
             and receipt["needs"] == {role: entry.digest for role, entry in needs.items()}
-            and all(is_unchanged(read, project) for read in receipt["reads"])
-            and all(
-                file_digest(self.out / name) == digest for name, digest in receipt["files"].items()
-            )
+            and all(is_unchanged(read, project, self.results) for read in receipt["reads"])
+            and all(file_digest(self.out / name) == digest for name, digest in self.digests.items())
         )
-
-
-def is_unchanged(read: Mapping[str, Any], project: Path) -> bool:
-    """A file outside the project may have moved with it or stayed, so both places are checked."""
-    places = {Path(os.path.normpath(project / read["path"]))}
-    if read["absolute"]:
-        places.add(Path(read["absolute"]))
-    return ({file_digest(place) for place in places} - {None} or {None}) == {read["digest"]}

@@ -55,12 +55,13 @@ def listed_digests(study: Study) -> dict[Path, str | None]:
     return {path: file_digest(path) for _, path in study.listed_files()}
 
 
-def problem_identity(study: Study, digests: Mapping[Path, str | None]) -> object:
+def problem_identity(study: Study, digests: Mapping[Path, str | None], project: Path) -> object:
     """The likelihood and the priors. Files count by content, and formulas by meaning."""
 
     def meaning(value: object) -> object:
         if isinstance(value, FunctionName):
-            return digests[value.path], value.name
+            # Copies of one file in two folders import different neighbours.
+            return digests[value.path], str(value.path).removeprefix(f"{project}/"), value.name
         if isinstance(value, Path):
             return digests[value], value.suffix.lower()
         return value.program if isinstance(value, Formula) else value
@@ -103,7 +104,8 @@ def provenance(study: Study, digests: Mapping[Path, str | None]) -> dict[str, An
         *(LIBRARIES[method.library].package for method in study.methods.values()),
     }
     inputs: dict[str, str | None] = {}
-    for path, digest in digests.items():
+    for path in dict.fromkeys(path for _, path in study.listed_files()):
+        digest = digests[path]
         inputs[f"{path.parent.name}/{path.name}" if path.name in inputs else path.name] = digest
     versions = {
         "fitjury": fitjury.__version__,

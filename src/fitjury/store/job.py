@@ -48,6 +48,9 @@ class Job:
     def report(self, progress: str) -> None:
         self.entry.progress.write_text(progress)
 
+    def dependency_changed(self) -> bool:
+        return any(file_digest(path) != self.listed_digests[path] for path in self.study.depends)
+
     def check_listed_files(self, but: str = "") -> None:
         """Call this after reading them: a result must not be filed under their old content."""
         for key, path in self.study.listed_files():

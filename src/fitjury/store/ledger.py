@@ -21,6 +21,10 @@ class Ledger:
     def folder(self) -> Path:
         return self.results / self.study
 
+    @property
+    def timings(self) -> Path:
+        return self.results / "logs" / f"{self.study}.timings.csv"
+
     def read(self) -> dict[str, Any]:
         return {"entry": "", "files": {}} | read_record(self.path)
 
@@ -32,12 +36,21 @@ class Ledger:
         )
         return str(record["entry"]) if intact else ""
 
-    def withdraw(self, files: Mapping[str, str]) -> None:
-        """Removes files of ours. One that has been edited since is the user's, and stays."""
-        for name, digest in files.items():
+    def withdraw(self, keep: Mapping[str, str]) -> bool:
+        """Removes our files, but for those with these digests. Returns whether any was outdated.
+
+        One that has been edited since we wrote it is the user's, and stays.
+        """
+        outdated = {
+            name: digest
+            for name, digest in self.read()["files"].items()
+            if keep.get(name) != digest
+        }
+        for name, digest in outdated.items():
             if file_digest(path := self.folder / name) == digest:
                 path.unlink()
             remove_empty_folders(path.parent, self.results)
+        return bool(outdated)
 
 
 def ledger_folder(results: Path) -> Path:

@@ -24,6 +24,11 @@ class Task:
     def title(self) -> str:
         return f"{self.step} {self.settings.get('fit', self.settings.get('method', ''))}".strip()
 
+    @property
+    def kind(self) -> str:
+        """Tasks of one kind run the same code."""
+        return f"{self.step} {self.settings.get('library', '')}".strip()
+
 
 def with_all_needs(tasks: list[Task]) -> list[Task]:
     found: dict[Task, None] = {}
@@ -39,11 +44,9 @@ def with_all_needs(tasks: list[Task]) -> list[Task]:
     return list(found)
 
 
-def stored_entries(store: Path) -> Iterator[tuple[str, Entry]]:
-    """Each entry, with its key."""
-    for folder in sorted(store.iterdir()) if store.is_dir() else ():
-        if match := ENTRY_NAME.fullmatch(folder.name):
-            yield match["key"], Entry(folder)
+def stored_entries(store: Path) -> Iterator[Entry]:
+    names = sorted(folder.name for folder in store.iterdir()) if store.is_dir() else []
+    return (Entry(store / name) for name in names if ENTRY_NAME.fullmatch(name))
 
 
 class Shelf:
@@ -51,8 +54,8 @@ class Shelf:
         self._store, self._project = store, project
         self._tasks: dict[str, Task] = {}
         self._entries: dict[str, list[Entry]] = defaultdict(list)
-        for key, entry in stored_entries(store):
-            self._entries[key].append(entry)
+        for entry in stored_entries(store):
+            self._entries[entry.key].append(entry)
 
     def task(
         self,

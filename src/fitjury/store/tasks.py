@@ -22,7 +22,7 @@ def code_of(step: str, *more: str) -> str:
 class StudyTasks:
     def __init__(self, shelf: Shelf, config: Config, name: str, digests: Digests) -> None:
         self._shelf, self._name, self._digests = shelf, name, digests
-        study = config.studies[name]
+        self._project, study = config.folder, config.studies[name]
         self.description = describe(name, config.keys[name])
         self.data = self._data(study, {})
         self.fits = {
@@ -34,14 +34,22 @@ class StudyTasks:
         inputs = {"data": self.data, **{f"fit {label}": task for label, task in self.fits.items()}}
         judged = (code_of("verdict"), derived, study.tolerance, provenance(study, digests))
         self.verdict = shelf.task("verdict", name, judged, inputs)
-        self.paper = self._paper(study, inputs, config.folder)
+        self.paper = self._paper(study, inputs)
 
     @property
     def numbers(self) -> list[Task]:
         return [self.data, *self.fits.values(), self.verdict]
 
+    def maker_of(self, name: str) -> Task | None:
+        """The task that would write this file of the study's folder."""
+        if name.startswith("fits/"):
+            label = Path(name).stem
+            return self.fits.get(label) or self.fits.get(label.partition(".")[0])
+        makers = {"data.csv": self.data, "summary.json": self.verdict, **self.paper}
+        return makers.get(name.partition("/")[0])
+
     def _data(self, study: Study, settings: Mapping[str, bool]) -> Task:
-        identity = code_of("data"), problem_identity(study, self._digests)
+        identity = code_of("data"), problem_identity(study, self._digests, self._project)
         return self._shelf.task("data", self._name, identity, {}, settings)
 
     def _sample(self, study: Study, data: Task, method: str, label: str) -> Task:
@@ -53,7 +61,7 @@ class StudyTasks:
             sorted(chosen.options.items()),
             (study.n_eff, study.max_calls, study.tolerance) if library.votes else study.max_calls,
         )
-        settings = {**data.settings, "method": method, "fit": label}
+        settings = {**data.settings, "method": method, "library": chosen.library, "fit": label}
         return self._shelf.task("sample", self._name, identity, {"data": data}, settings)
 
     def _fits(self, study: Study, method: str) -> dict[str, Task]:
@@ -79,7 +87,7 @@ class StudyTasks:
             **{f"{method}.{variant}": task for variant, task in runs.items()},
         }
 
-    def _paper(self, study: Study, inputs: Mapping[str, Task], project: Path) -> dict[str, Task]:
+    def _paper(self, study: Study, inputs: Mapping[str, Task]) -> dict[str, Task]:
         """The tasks that `--no-figures` leaves out, each under the folder that it fills."""
         shelf, name, look = self._shelf, self._name, study.presentation
         tasks, findings = {}, {**inputs, "verdict": self.verdict}
@@ -88,7 +96,7 @@ class StudyTasks:
             identity = code_of("bands"), study.grid, dict(look.truth), study.y and study.y.text
             tasks["bands"] = drawn["bands"] = shelf.task("bands", name, identity, inputs)
         settings = {"description": self.description}
-        style = look.figures.style and file_digest(project / look.figures.style)
+        style = look.figures.style and file_digest(self._project / look.figures.style)
         libraries = [version(package) for package in ("matplotlib", "chainconsumer")]
         tasks["figures"] = shelf.task(
             "figures", name, (code_of("figures"), style, libraries), drawn, settings

@@ -10,11 +10,14 @@ from types import CodeType
 from typing import Any
 
 from fitjury.basics.bundle import BUNDLE, PACKAGE
-from fitjury.store.entry import Entry, is_unchanged
-from fitjury.store.files import file_digest
+from fitjury.store.entry import Entry
+from fitjury.store.reads import is_unchanged, read_digest
 
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share/zoneinfo")
+_SYSTEM = ("/proc", "/sys", "/etc", "/usr/share/zoneinfo")
+_NOT_SOURCES = ("/site-packages/", "/dist-packages/", "/__pycache__/")
+# These list folders to find modules, and would make every new file in the project count.
+_IMPORTERS = ("importlib", "importlib_metadata", "pkgutil", "pkg_resources")
 
 
 class _SourceOnly(machinery.SourceFileLoader):
@@ -27,29 +30,27 @@ class Watcher:
     """Lasts as long as the process, since an audit hook cannot be removed. Workers inherit it."""
 
     def __init__(self, entry: Entry, project: Path, listed: list[Path]) -> None:
-        self._project = project
-        ours = (PACKAGE, BUNDLE / "workflow", entry.folder.parent)
-        self._ignored = tuple(
-            f"{folder}/" for folder in (sysconfig.get_path("stdlib"), *ours, *_SYSTEM)
-        )
-        self._seen = {(str(path), False) for path in listed}
+        self._project, self._results = project, entry.results
+        ours = (PACKAGE, BUNDLE / "workflow", entry.folder.parent, entry.log.parent)
+        stdlib = Path(sysconfig.get_path("stdlib"))
+        zipped = stdlib.with_name(f"{stdlib.name.replace('.', '')}.zip")
+        self._ignored = tuple(f"{folder}/" for folder in (stdlib, zipped, *ours, *_SYSTEM))
+        self._seen = {(_absolute(path), "read") for path in listed}
         self._log = entry.reads
         # A checkpoint is good only while the files that went into it are as they were.
         if not (self._log.exists() and self._is_intact()):
             entry.journal.unlink(missing_ok=True)
+            self._log.parent.mkdir(exist_ok=True)
             self._log.write_bytes(b"")
         self._file = self._log.open("ab", buffering=0)
         self._trouble: OSError | None = None
         sys.addaudithook(self._notice)
         sys.path_hooks.insert(0, self._finder)
-        for folder in [
-            folder for folder in sys.path_importer_cache if self._is_users(f"{folder}/")
-        ]:
+        for folder in [*filter(self._is_users, sys.path_importer_cache)]:
             del sys.path_importer_cache[folder]
 
     def reads(self) -> list[dict[str, Any]]:
-        """Each file read, but for those that the model wrote itself, such as its own scratch
-        files."""
+        """Each file read, but for those that the model wrote itself, such as scratch files."""
         if self._trouble:
             raise self._trouble
         return self._logged()
@@ -61,15 +62,16 @@ class Watcher:
 
     def _is_intact(self) -> bool:
         try:
-            return all(is_unchanged(read, self._project) for read in self._logged())
+            return all(is_unchanged(read, self._project, self._results) for read in self._logged())
         except ValueError:
             return False
 
     def _is_users(self, path: str) -> bool:
-        return not path.startswith(self._ignored) and "-packages/" not in path
+        within = f"{path}/"
+        return not (within.startswith(self._ignored) or any(x in within for x in _NOT_SOURCES))
 
     def _finder(self, folder: str) -> machinery.FileFinder:
-        if not (self._is_users(f"{Path(folder).absolute()}/") and Path(folder).is_dir()):
+        if not (self._is_users(_absolute(folder)) and Path(folder).is_dir()):
             raise ImportError
         return machinery.FileFinder(
             folder,
@@ -78,28 +80,50 @@ class Watcher:
         )
 
     def _notice(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(arguments[0], int):
-            self._record(arguments[0], writing=bool(arguments[2] & _WRITING))
+        if event == "open":
+            self._record(arguments[0], "write" if arguments[2] & _WRITING else "read")
+        elif event in ("os.listdir", "os.scandir"):
+            caller = sys._getframe(1).f_globals.get("__name__", "")
+            if caller.partition(".")[0].removeprefix("_frozen_") not in _IMPORTERS:
+                self._record(arguments[0] or ".", "list")
+        elif event == "os.mkdir":
+            if not Path(_absolute(arguments[0])).exists():
+                self._record(arguments[0], "write")
+        elif event == "os.rename":
+            self._record(arguments[1], "write")
+        elif event == "sqlite3.connect":
+            self._record(os.fsdecode(arguments[0]).removeprefix("file:").partition("?")[0], "read")
         elif event == "ctypes.dlopen" and arguments[0] and "/" in os.fsdecode(arguments[0]):
-            self._record(arguments[0], writing=False)
+            self._record(arguments[0], "read")
         elif event == "import" and arguments[1]:  # a compiled extension
-            self._record(arguments[1], writing=False)
+            self._record(arguments[1], "read")
 
-    def _record(self, given: Any, *, writing: bool) -> None:
-        name = os.path.normpath(Path(os.fsdecode(given)).absolute())
-        if (name, writing) in self._seen or not self._is_users(name) or "__pycache__" in name:
+    def _record(self, given: Any, use: str) -> None:
+        if isinstance(given, int):
             return
-        self._seen.add((name, writing))  # first, since taking the digest opens the file again
+        name = _absolute(given)
+        if (name, use) in self._seen or not self._is_users(name):
+            return
+        self._seen.add((name, use))  # first, since taking the digest opens the file again
         path = Path(name)
-        if path.exists() and not path.is_file():
+        if use == "read" and path.exists() and not path.is_file():
             return
         record: dict[str, Any] = {
             "path": os.path.relpath(path, self._project),
             "absolute": None if path.is_relative_to(self._project) else name,
+            **({"listing": True} if use == "list" else {}),
         }
-        if not writing:
-            record["digest"] = file_digest(path)
+        if use != "write":
+            record["digest"] = read_digest(path, use == "list", self._results)
         try:
             self._file.write(json.dumps(record).encode() + b"\n")
         except OSError as error:
             self._trouble = error  # raised here, it would be blamed on the model
+
+
+def _absolute(given: Any) -> str:
+    path = Path(os.fsdecode(given)).absolute()
+    if ".." in path.parts:  # which, after a link, leads to the parent of the link's target
+        last = len(path.parts) - path.parts[::-1].index("..")
+        path = Path(*path.parts[:last]).resolve().joinpath(*path.parts[last:])
+    return str(path)

@@ -1,13 +1,16 @@
 """What the Snakemake rules ask of the plan. Importing this loads no NumPy."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-from fitjury.basics.errors import InputError
+from fitjury.basics.bundle import BUNDLE
+from fitjury.basics.errors import InputError, suggestion
 from fitjury.config.document import default_config, read_config
 from fitjury.store.entry import Entry
 from fitjury.store.files import file_digest, read_record, text_digest, write_whole
@@ -16,101 +19,145 @@ from fitjury.store.plan import Plan
 from fitjury.store.shelf import Task
 
 _MOST_THREADS = 16
-# `fitjury run` has planned already, in the process that then runs Snakemake.
-ready_plans: list[Plan] = []
+_STUDY_FILES = r"data\.csv|summary\.json|(?:fits|bands|figures|tables|export)/.+"
+
+
+@dataclass(frozen=True)
+class Handover:
+    """From `fitjury run`, which has planned already in the process that then runs Snakemake."""
+
+    plan: Plan
+    server: str  # where jobs can be started quickly, or empty
+    pending_only: bool  # a graph without the finished jobs is quicker to build
+
+
+handovers: list[Handover] = []
 
 
 class Wiring:
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
-        self.results = str(config.get("results", "results"))
-        self._results = Path(self.results).resolve()
-        # A job on a cluster reads the Snakefile again, and finds its orders in the store.
-        self._plan = self._make_plan(config, workflow) if workflow.is_main_process else None
+        self._results = str(Path(config.get("results", "results")))
+        self._store = Path(self._results).resolve() / "store"
+        self._plan: Plan | None = None
+        self._server, self._pending_only = "", False
+        if handovers:
+            given = handovers[0]
+            self._plan, self._server = given.plan, given.server
+            self._pending_only = given.pending_only
+        elif workflow.is_main_process:  # a job on a cluster finds its orders in the store
+            try:
+                self._plan = self._make_plan(config, workflow)
+            except (InputError, OSError) as error:
+                _refuse(error)
+        self._tasks = {task.entry.name: task for task in self._plan.tasks} if self._plan else {}
 
     def _make_plan(self, config: Mapping[str, Any], workflow: Any) -> Plan:
-        if ready_plans:
-            return ready_plans[0]
-        try:
-            if "fitjury_config" in config:
-                path = Path(config["fitjury_config"])
-            elif len(given := {Path(file).resolve(): file for file in workflow.configfiles}) > 1:
-                raise InputError("fitjury reads one config file. Put all the studies in it.")
-            else:
-                path = Path(*given.values()) if given else default_config()
-            plan = Plan(read_config(path, config.get("seed")), self._results)
-        except InputError as error:
-            print(f"fitjury: {error}", file=sys.stderr, flush=True)
-            os._exit(2)  # Snakemake would bury the message in a traceback
-        plan.write_orders()
+        if "fitjury_config" in config:
+            path = Path(config["fitjury_config"])
+        elif len(given := {Path(file).resolve(): file for file in workflow.configfiles}) > 1:
+            raise InputError("fitjury reads one config file. Put all the studies in it.")
+        else:
+            path = Path(*given.values()) if given else default_config()
+        document, results = read_config(path, config.get("seed")), self._store.parent
+        if workflow.output_settings.dryrun:
+            return Plan(document, results)
+        hold_lock(results)
+        plan = Plan(document, results)
+        plan.write_orders(plan.tasks)  # the finished ones too, which Snakemake may be told to force
         return plan
 
-    def lock(self) -> None:
-        hold_lock(self._results)
+    def within(self, path: str) -> str:
+        return f"{self._results}/{path}"
 
     def out(self, step: str) -> str:
-        return f"{self.results}/store/{step}-{{key}}/out"
+        return self._out_of(f"{step}-{{key}}")
 
     def log(self, step: str) -> str:
-        return f"{self.results}/logs/{step}-{{key}}.log"
+        return self.within(f"logs/{step}-{{key}}.log")
 
     def targets(self) -> list[str]:
-        return [self._out_of(task.entry.name) for task in self._plan.targets] if self._plan else []
+        return self._outs(self._plan.targets) if self._plan else []
 
     def needs(self, step: str, key: str) -> list[str]:
-        return [self._out_of(name) for name in self._order(step, key).get("needs", {}).values()]
+        if task := self._tasks.get(f"{step}-{key}"):
+            return self._outs([*task.needs.values()])
+        return [self._out_of(name) for name in Entry(self._store / f"{step}-{key}").needed_names()]
+
+    def command(self) -> list[str]:
+        """The program that runs a job. It ends if this process dies."""
+        script = BUNDLE / "scripts/step.py"
+        return [sys.executable, str(script), str(os.getpid()), f"--server={self._server}"]
+
+    def title(self, out: str) -> str:
+        entry = Entry(self._store / Path(out).parent.name)
+        task = self._tasks.get(entry.name)
+        names = {"study": task.study, "title": task.title} if task else read_record(entry.order)
+        return f"{names.get('study') or 'all studies'}: {names.get('title')}"
 
     def study(self, step: str, key: str) -> str:
-        return str(self._order(step, key).get("study", ""))
-
-    def title(self, step: str, key: str) -> str:
-        order = self._order(step, key)
-        return f"{order.get('study') or 'all studies'}: {order.get('title')}"
+        return task.study if (task := self._tasks.get(f"{step}-{key}")) else ""
 
     def threads(self, step: str, key: str) -> int:
         """Many for a costly likelihood. Snakemake asks again once the data step has timed it."""
-        data = self._order(step, key).get("needs", {}).get("data")
-        return (
-            _MOST_THREADS if data and Entry(self._results / "store" / data).costly.exists() else 1
+        name = f"{step}-{key}"
+        task = self._tasks.get(name)
+        needed = (
+            [need.entry.name for need in task.needs.values()]
+            if task
+            else Entry(self._store / name).needed_names()
         )
+        costly = any(Entry(self._store / need).costly.exists() for need in needed)
+        return _MOST_THREADS if costly else 1
 
-    def file_source(self, path: str) -> str:
-        """Where the store keeps one file of the results."""
-        task, name = self._maker(path)
-        return f"{self._out_of(task.entry.name)}/{name}"
+    def file_pattern(self) -> str:
+        """Matches the readable paths, and leaves the rest of the folder to a caller's own rules."""
+        studies = "|".join(map(re.escape, self._plan.studies if self._plan else ()))
+        return rf"(?:report\.html|comparisons/.+|(?:{studies})/(?:{_STUDY_FILES}))"
 
     def file_needs(self, path: str) -> tuple[str, str]:
-        """The result that holds the file, and a marker that is newer than the file if it is
-        stale."""
-        task, name = self._maker(path)
-        marker = self._results / "store" / "markers" / text_digest(path)[:20]
-        stale = not task.current or file_digest(self._results / path) != task.entry.receipt[
-            "files"
-        ].get(name)
+        """The result that holds the file, and a marker that is newer than the file if stale."""
+        _, task, name = self._maker(path)
+        marker, target = self._store / "markers" / text_digest(path)[:20], self._store.parent / path
+        stale = not task.current or file_digest(target) != task.entry.digests[name]
+        if stale and target.exists() and target.stat().st_mtime > time.time() - 1:
+            os.utime(target, (time.time() - 2,) * 2)  # clocks are coarse, and some run ahead
         if stale or not marker.exists():
             write_whole(marker, str(time.time_ns()).encode())
         if not stale:
             os.utime(marker, (0, 0))
-        return self._out_of(task.entry.name), f"{self.results}/store/markers/{marker.name}"
+        return self._out_of(task.entry.name), self.within(f"store/markers/{marker.name}")
 
-    def _maker(self, path: str) -> tuple[Task, str]:
-        assert self._plan is not None
+    def file_command(self, path: str) -> list[str]:
+        publication, _, name = self._maker(path)
+        script = BUNDLE / "scripts/publish_file.py"
+        return [sys.executable, str(script), str(publication.entry.folder), name]
+
+    def _maker(self, path: str) -> tuple[Task, Task, str]:
+        """The file's publication, the task that makes it, and its name within them."""
+        plan = self._plan
+        assert plan is not None
         top, _, name = path.partition("/")
-        if top == "report.html":
-            return self._plan.report, path
-        if top == "comparisons":
-            return self._plan.rankings[Path(name).stem], path
-        if top not in self._plan.studies:
-            raise InputError(f"the config has no study `{top}`.")
-        tasks = self._plan.studies[top]
-        if name.startswith("fits/"):
-            label = Path(name).stem
-            return tasks.fits.get(label) or tasks.fits[label.partition(".")[0]], name
-        return {"data.csv": tasks.data, "summary.json": tasks.verdict, **tasks.paper}[
-            name.partition("/")[0]
-        ], name
+        if top in plan.studies:
+            publication, task = plan.publications[top], plan.studies[top].maker_of(name)
+        else:
+            publication, name = plan.overview, path
+            task = plan.rankings.get(Path(path).stem) if top == "comparisons" else plan.report
+        if task is None or task.entry.name not in self._tasks:
+            _refuse(InputError(f"nothing in this run makes {self.within(path)}. Check its name."))
+        if task.current and name not in task.entry.digests:
+            hint = suggestion(name, task.entry.digests)
+            _refuse(InputError(f"nothing makes {self.within(path)}. {hint}"))
+        return publication, task, name
+
+    def _outs(self, tasks: list[Task]) -> list[str]:
+        wanted = (task for task in tasks if not (self._pending_only and task.current))
+        return [self._out_of(task.entry.name) for task in wanted]
 
     def _out_of(self, entry: str) -> str:
-        return f"{self.results}/store/{entry}/out"
+        return self.within(f"store/{entry}/out")
 
-    def _order(self, step: str, key: str) -> dict[str, Any]:
-        return read_record(Entry(self._results / "store" / f"{step}-{key}").order)
+
+def _refuse(error: InputError | OSError) -> NoReturn:
+    print(f"fitjury: {error}", file=sys.stderr, flush=True)
+    # Snakemake would bury the message in a traceback.
+    os._exit(2 if isinstance(error, InputError) else 1)

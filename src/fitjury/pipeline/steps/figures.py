@@ -11,5 +11,9 @@ def job(job: Job) -> None:
     folder = job.output("figures")
     corners_first = sorted(figure_names(result), key=lambda name: not name.startswith("corner"))
     folder.mkdir()
-    with forked(lambda name: write_figures(result, folder, [name]), job.threads) as draw_all:
+
+    def draw(name: str) -> None:
+        write_figures(result, folder, [name])
+
+    with forked(draw, job.threads) as draw_all:
         draw_all(corners_first)

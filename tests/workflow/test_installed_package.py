@@ -1,0 +1,32 @@
+"""The wheel carries the workflow, and the command starts lightly."""
+
+import sys
+import zipfile
+
+from projects import Project, the_message
+
+from fitjury.basics.bundle import BUNDLE
+
+
+def test_the_starter_runs_from_a_wheel(project, tmp_path):
+    Project(BUNDLE).call(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path)
+    [wheel] = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site := tmp_path / "site")
+    project.fitjury("init", PYTHONPATH=site)
+    assert "decay: agree" in project.run(PYTHONPATH=site).stdout
+    log = (project.results / "logs/snakemake.log").read_text()
+    assert str(site / "fitjury/bundled/Snakefile") in log
+
+
+def test_init_overwrites_nothing(project):
+    project.write({"data.csv": "mine"})
+    assert "already exists" in the_message(project.fitjury("init", status=2))
+    assert [path.read_text() for path in project.folder.iterdir()] == ["mine"]
+
+
+def test_a_run_with_nothing_to_do_loads_no_heavy_library(finished):
+    done = finished.fitjury("run", PYTHONPROFILEIMPORTTIME=1)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "fitjury.store.plan" in imported
+    assert not imported & {"numpy", "snakemake", "matplotlib"}

@@ -1,0 +1,105 @@
+"""The workflow as Snakemake's users run it."""
+
+import json
+import os
+import re
+import time
+import zipfile
+
+from projects import TWO_STUDIES, Project
+
+from fitjury.basics.bundle import BUNDLE
+
+NOTHING = "Nothing to be done"
+
+
+def sampled(output):
+    return set(re.findall(r"Job \d+: (\S+): sample (\S+)", output))
+
+
+def test_the_bytes_are_those_of_fitjury_run_in_another_folder_on_other_cores(finished, tmp_path):
+    other = Project(tmp_path / "a folder's $name").write(TWO_STUDIES)
+    other.snakemake()
+    assert "report.html" in other.published()
+    assert other.published() == finished.published()
+    assert not other.plan().pending
+
+
+def test_a_dry_run_tells_the_truth_and_changes_nothing(finished):
+    assert NOTHING in finished.snakemake("-n")
+    finished.edit("gain.txt", "1.0", "2.0")
+    before = sorted(finished.results.rglob("*"))
+    assert sampled(finished.snakemake("-n")) == {("coded", "leastsq"), ("coded", "nestle")}
+    assert sorted(finished.results.rglob("*")) == before
+
+
+def test_a_configfile_replaces_the_bundled_studies(project):
+    project.write(TWO_STUDIES)
+    output = Project(BUNDLE).snakemake(
+        "-n",
+        "--configfile",
+        project.folder / "config.yaml",
+        "--config",
+        f"results={project.results}",
+    )
+    assert {study for study, _ in sampled(output)} == {"coded", "plain"}
+
+
+def test_the_graph_has_a_node_for_each_job(finished):
+    labels = re.findall(r'label = "(\w+)', finished.snakemake("--dag"))
+    assert sorted(labels) == sorted(["all", *(task.step for task in finished.plan().tasks)])
+
+
+def test_a_single_file_is_made_alone_and_is_withdrawn_with_its_study(project):
+    project.write(TWO_STUDIES)
+    assert sampled(project.snakemake("results/coded/fits/leastsq.npz")) == {("coded", "leastsq")}
+    assert set(project.published()) == {"coded/fits/leastsq.npz", "coded/study.json"}
+    project.edit("config.yaml", "  coded:", "  renamed:")
+    project.run()
+    assert not (project.results / "coded").exists()
+
+
+def test_a_stale_single_file_is_made_again_and_its_stale_neighbours_go(finished):
+    target = "results/coded/summary.json"
+    assert NOTHING in finished.snakemake(target)
+    before, old = finished.published(), json.loads((finished.folder / target).read_text())
+    finished.edit("config.yaml", "npoints: 120", "npoints: 130")
+    os.utime(finished.folder / target, (time.time() + 3600,) * 2)
+    assert sampled(finished.snakemake(target)) == {("coded", "nestle")}
+    new = json.loads((finished.folder / target).read_text())
+    assert new["fits"]["nestle"]["n_calls"] != old["fits"]["nestle"]["n_calls"]
+    assert set(finished.published()) >= {"coded/fits/leastsq.npz", "plain/figures/corner.png"}
+    assert not set(finished.published()) & {"coded/fits/nestle.npz", "report.html"}
+
+    finished.edit("config.yaml", "npoints: 130", "npoints: 120")
+    assert not sampled(finished.snakemake(target))
+    assert finished.published()["coded/summary.json"] == before["coded/summary.json"]
+
+
+def test_a_misspelt_file_gets_a_suggestion(finished):
+    output = finished.snakemake("results/coded/figures/comer.png", status=2)
+    assert "Did you mean `figures/corner.png`?" in output
+
+
+def test_a_forced_job_runs_in_a_project_that_has_moved(finished):
+    before = finished.published()
+    output = finished.snakemake("--forcerun", "verdict", "--until", "verdict")
+    assert "coded: verdict" in output
+    assert finished.published() == before
+    assert not finished.plan().pending
+
+
+def test_a_config_error_is_one_message(project):
+    project.write(TWO_STUDIES).edit("config.yaml", "sigma:", "sigam:")
+    output = project.snakemake(status=2)
+    assert "Did you mean `sigma`?" in output
+    assert "Traceback" not in output
+
+
+def test_snakemakes_own_report_has_the_figures_and_their_captions(finished):
+    finished.snakemake("--report", "report.zip")
+    with zipfile.ZipFile(finished.folder / "report.zip") as archive:
+        corners = [name for name in archive.namelist() if name.endswith("/corner.png")]
+        page = archive.read("report/report.html").decode()
+    assert len(corners) == 2
+    assert "contours that hold" in page
