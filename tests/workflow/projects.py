@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -129,6 +130,13 @@ class Project:
             for name, path in names.items()
             if not name.startswith(("store/", "logs/"))
         }
+
+
+def wait_until(condition) -> None:
+    deadline = time.monotonic() + PATIENCE / 4
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def the_message(done) -> str:

@@ -6,12 +6,11 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 
 import psutil
 import pytest
-from projects import FITJURY, PATIENCE, SNAKEMAKE, environment, the_message
+from projects import FITJURY, PATIENCE, SNAKEMAKE, environment, the_message, wait_until
 
 import fitjury
 
@@ -53,13 +52,6 @@ def like(a):
 """,
 }
 RUN = [*FITJURY, "run", "--no-figures", "--cores=3"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE / 4
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def is_alive(process):
