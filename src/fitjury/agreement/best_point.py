@@ -7,6 +7,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from fitjury.basics.arrays import Array
+from fitjury.basics.weighted import quantiles
 from fitjury.core.fit import Fit
 
 _MASS_THAT_MATTERS = 0.01
@@ -28,20 +30,47 @@ def flag_missed_peaks(fits: Mapping[str, Fit]) -> dict[str, Fit]:
         if not fit.votes or fit.status != "ok" or best is None or fit.diagnostics.get("noisy"):
             continue
         for other_name, other in witnesses.items():
-            # Posterior samples stay about ndim / 2 below the peak.
-            reach = best + 3 + len(fit.names) / 2
             top = best_log_likelihood(other)
-            if (
-                top is not None
-                and top > reach
-                and _mass_above(other, fit, reach) > _MASS_THAT_MATTERS
-            ):
+            if top is not None and _missed(fit, best, other, top):
                 checked[name] = fit.unconverged(
                     f"its best log-likelihood is {top - best:.1f} below the one that {other_name} "
                     "found, so it has probably missed a narrow mode. Narrow the priors, or give it "
                     "more walkers or live points."
                 )
     return checked
+
+
+def beyond_range(fit: Fit, other: Fit) -> Array:
+    """Which samples of the fit lie where the other has none."""
+    low, high = np.transpose(
+        [quantiles(column, other.weights, [1e-4, 1 - 1e-4]) for column in other.samples.T]
+    )
+    margin = 0.05 * (high - low)
+    return np.asarray(((fit.samples < low - margin) | (fit.samples > high + margin)).any(axis=1))
+
+
+def found_more(fit: Fit, other: Fit) -> bool:
+    """Whether the fit, converged or not, has real mass at good points where the other has none."""
+    if fit.log_likelihood is None or other.log_likelihood is None:
+        return False
+    good = fit.log_likelihood > quantiles(other.log_likelihood, other.weights, 0.05)
+    return bool(fit.weights[good & beyond_range(fit, other)].sum() > _MASS_THAT_MATTERS)
+
+
+def _missed(fit: Fit, best: float, finder: Fit, top: float) -> bool:
+    # Posterior samples stay about ndim / 2 below the peak, but some of them surround it.
+    reach = best + (0.5 if _keeps_away(fit, finder) else 3 + len(fit.names) / 2)
+    return top > reach and _mass_above(finder, fit, reach) > _MASS_THAT_MATTERS
+
+
+def _keeps_away(fit: Fit, finder: Fit) -> bool:
+    """Whether no sample lies in the bulk of the finder's Gaussian, if it has one."""
+    if finder.optimum is None or finder.covariance is None:
+        return False
+    widths = np.sqrt(np.diag(finder.covariance))
+    offsets = (fit.samples[fit.weights > 1e-3 / len(fit.weights)] - finder.optimum) / widths
+    precision = np.linalg.pinv(finder.covariance / np.outer(widths, widths), 1e-15, hermitian=True)
+    return bool(np.vecdot(offsets @ precision, offsets).min() > 9 + 2 * len(widths))
 
 
 def _mass_above(finder: Fit, fit: Fit, level: float) -> float:

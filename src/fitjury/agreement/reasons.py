@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from fitjury.agreement.best_point import beyond_range
 from fitjury.agreement.pairs import Difference, Pair
 from fitjury.basics.arrays import Array
 from fitjury.basics.weighted import quantiles
@@ -84,7 +85,7 @@ def _cause(pair: Pair, fits: Mapping[str, Fit]) -> tuple[str, list[str]]:
         )
     for name, other_name in (pair.fits, pair.fits[::-1]):
         fit, other = fits[name], fits[other_name]
-        outside = _outside(fit, other)
+        outside = beyond_range(fit, other)
         mass = float(fit.weights[outside].sum())
         if not 0.004 < mass < 0.9:
             continue
@@ -101,14 +102,6 @@ def _cause(pair: Pair, fits: Mapping[str, Fit]) -> tuple[str, list[str]]:
         "one of them has not explored the posterior fully, or they were given different problems",
         [],
     )
-
-
-def _outside(fit: Fit, other: Fit) -> Array:
-    low, high = np.transpose(
-        [quantiles(column, other.weights, [1e-4, 1 - 1e-4]) for column in other.samples.T]
-    )
-    margin = 0.05 * (high - low)
-    return np.asarray(((fit.samples < low - margin) | (fit.samples > high + margin)).any(axis=1))
 
 
 def _few_groups_hold(fit: Fit, outside: Array) -> bool:

@@ -61,10 +61,15 @@ def _cell_tree(scores: Array) -> tuple[Array, Array]:
         if len(points) > 1:
             centred = points - points.mean(axis=0)
             axes[node] = np.linalg.eigh(centred.T @ centred)[1][:, -1]
-            # Between two points, so that none lies on the cut to be placed by rounding.
-            along = np.unique((points @ axes[node]).round(4), return_counts=True)
-            middle = int(np.abs(np.cumsum(along[1]) - len(points) / 2).argmin())
-            cuts[node] = along[0][middle : middle + 2].mean()
+            cuts[node] = _halfway(points @ axes[node])
         above = points @ axes[node] > cuts[node]
         cells += [points[~above], points[above]]
     return axes, cuts
+
+
+def _halfway(along: Array) -> float:
+    """A median that lies between two points, and is the same from whichever end it is sought."""
+    values, counts = np.unique(along.round(4), return_counts=True)
+    gaps = np.append((values[1:] + values[:-1]) / 2, values[-1])
+    imbalance = np.abs(np.cumsum(counts) - len(along) / 2) + 1e-3 * np.abs(gaps - along.mean())
+    return float(gaps[imbalance.argmin()])

@@ -98,8 +98,8 @@ def _is_sorted_run(fit: Fit) -> bool:
 
 def _live_counts(fit: Fit) -> Array:
     # A Gaussian's static run has 2.5 sqrt(ndim) + 1.5 effective samples for each live point.
-    # Other shapes and dynamic runs can have more, so assume half as many live points.
-    cautious = kish_size(fit.weights) / (2.5 * np.sqrt(len(fit.names)) + 1.5) / 2
+    # Other shapes and dynamic runs can have more, so assume somewhat fewer live points.
+    cautious = kish_size(fit.weights) / (2.5 * np.sqrt(len(fit.names)) + 1.5) / 1.25
     counts = np.full(len(fit.weights), max(cautious, 1.0))
     if fit.log_likelihood is not None and np.all(np.diff(fit.log_likelihood) >= 0):
         held = fit.weights > 1e-200

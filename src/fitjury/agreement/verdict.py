@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fitjury.agreement.best_point import flag_missed_peaks
+from fitjury.agreement.best_point import flag_missed_peaks, found_more
 from fitjury.agreement.pairs import Outcome, Pair, compare_pairs, overall
 from fitjury.agreement.reasons import explain
 from fitjury.basics.study import Tolerance
@@ -29,9 +29,11 @@ def judge(fits: Mapping[str, Fit], tolerance: Tolerance) -> Verdict:
     pairs = compare_pairs(converged, tolerance)
     outcome = overall([pair.outcome for pair in pairs])
     reasons = [
-        f"{name} is {fit.status}: {fit.reason}"
-        if fit.status != "failed"
-        else f"{name} failed: {fit.reason}"
+        (
+            f"{name} is {fit.status}: {fit.reason}"
+            if fit.status != "failed"
+            else f"{name} failed: {fit.reason}"
+        )
         for name, fit in voters.items()
         if fit.status != "ok"
     ]
@@ -41,6 +43,14 @@ def judge(fits: Mapping[str, Fit], tolerance: Tolerance) -> Verdict:
         reasons.append("Agreement needs at least two samplers. Add one to `samplers`.")
     missed_peak = any(checked[name].status != "ok" for name in converged)
     recommended = None if missed_peak else _recommended(converged, pairs, len(voters))
+    for name, fit in voters.items():
+        # The nested samplers share their weaknesses, so even an unconverged witness is heard.
+        if recommended and fit.status != "ok" and found_more(fit, fits[recommended]):
+            reasons.append(
+                f"{name} found likely points where {recommended} has none, so {recommended} may be"
+                " incomplete."
+            )
+            recommended = None
     return Verdict(outcome, reasons + explain(pairs, converged), recommended, pairs, checked)
 
 

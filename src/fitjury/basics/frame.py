@@ -24,6 +24,11 @@ class Frame:
             centre, (directions * lengths).T * scales, directions / lengths / scales[:, None]
         )
 
+    def led_by(self, direction: Array) -> "Frame":
+        """The same frame, turned so that this direction in it comes first."""
+        turn = np.linalg.qr(np.column_stack([direction, np.eye(len(direction))]))[0]
+        return Frame(self.centre, turn.T @ self.axes, self.inverse @ turn)
+
     @property
     def log_volume(self) -> float:
         return float(np.linalg.slogdet(self.axes)[1])

@@ -32,4 +32,5 @@ def error_budget(
 
 
 def _value_and_error(replicates: Array) -> list[float]:
-    return [float(replicates.mean()), float(replicates.std(ddof=1))]
+    # Resampling and jitter each reproduce a run's whole scatter, so together they count it twice.
+    return [float(replicates.mean()), float(replicates.std(ddof=1) / np.sqrt(2))]

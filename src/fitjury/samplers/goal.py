@@ -35,7 +35,7 @@ class Goal:
         return 0 if self.requested else evidence_shortfall(fit, self.tolerance)
 
     def concluded(self, fit: Fit, stopped_by: str, fault: str | None) -> Fit:
-        """The fit with its status. `stopped_by` is n_eff, max_calls or options."""
+        """The fit with its status. `stopped_by` is n_eff, max_calls, options or stalled."""
         fit = replace(fit, diagnostics={**fit.diagnostics, "stopped_by": stopped_by})
         needed = max(self.n_eff, MINIMUM_N_EFF)
         if stopped_by == "options" and not self.requested:
@@ -47,6 +47,7 @@ class Goal:
         remedy = {
             "max_calls": "It spent its budget: raise `max_calls`, or narrow the priors.",
             "options": "Its options fix the run's size: enlarge it, or remove them.",
+            "stalled": "Further runs did not help: narrow the priors, or change the parameters.",
             "n_eff": "Raise `n_eff`, or give it more walkers or live points.",
         }[stopped_by]
         return fit.unconverged(f"{fault}. {remedy}")

@@ -64,7 +64,7 @@ def _checked(fit: Fit, problem: Problem) -> Fit:
         rows = rows[fit.log_likelihood[rows] > -1e20]
         audit(problem, fit.samples[rows], fit.log_likelihood[rows], near_peak=True)
     fit = replace(fit, log_prior=problem.log_prior(fit.samples))
-    if fit.status == "ok" and (name := _unresolved(fit, problem)):
+    if name := _unresolved(fit, problem):
         return fit.unconverged(
             f"the posterior of {name} is too narrow for its prior, or too far into the prior's "
             "tail, for floating-point numbers to resolve. Move the prior to where the data point."

@@ -19,6 +19,7 @@ _WORTH_IT = 0.12  # the least gain, in nats, for which an axis is bent
 class _Monomials:
     def __init__(self, points: int, degree: int) -> None:
         self.values, self._costs, self._degree = np.ones((1, points)), np.zeros(1), degree
+        self.powers = np.zeros(1)  # each monomial's total
         self._axes = 0
 
     def add(self, axis: Array) -> None:
@@ -26,9 +27,12 @@ class _Monomials:
             min(_WEIGHTS[self._axes], self._degree) if self._axes < len(_WEIGHTS) else self._degree
         )
         values, costs, axis = [self.values], [self._costs], np.clip(axis, -_REACH, _REACH)
+        powers = [self.powers]
         while (room := costs[-1] + weight <= self._degree).any():
             values.append(values[-1][room] * axis)
             costs.append(costs[-1][room] + weight)
+            powers.append(powers[-1][room] + 1)
+        self.powers = np.concatenate(powers)
         self.values, self._costs = np.concatenate(values), np.concatenate(costs)
         self._axes += 1
 
@@ -56,7 +60,7 @@ class Shear:
             terms = monomials.values
             if len(terms) * _POINTS_PER_TERM > distinct:
                 break
-            bend = _fit_bend(terms, straight[:, :axis], white[:, axis])
+            bend = _fit_bend(terms, monomials.powers, straight[:, :axis], white[:, axis])
             log_thickness = bend.log_thickness(straight[:, :axis])
             if log_thickness.mean() + (len(terms) + axis) / distinct < -_WORTH_IT:
                 self._bends[axis] = bend
@@ -87,16 +91,26 @@ class Shear:
         return result, log_volume
 
 
-def _fit_bend(terms: Array, longer: Array, column: Array) -> _Bend:
+def _fit_bend(terms: Array, powers: Array, longer: Array, column: Array) -> _Bend:
     linear = np.vstack([np.ones(len(column)), np.clip(longer.T, -_REACH, _REACH)])
     residuals = column - _regress(terms, column) @ terms
     sizes = np.abs(residuals)
     growth = _regress(linear, np.log(sizes + 0.1 * np.median(sizes) + 1e-12))
     growth[1:] *= np.abs(growth[1:]) > 3 / np.sqrt(len(column))  # the rest is scatter
     thickness = np.exp(growth @ linear)
-    curve = _regress(terms / thickness, column / thickness)
+    curve = _simplest_curve(terms / thickness, powers, column / thickness)
     growth[0] += np.log(np.sqrt(np.mean(((column - curve @ terms) / thickness) ** 2)) + 1e-9)
     return _Bend(curve, growth)
+
+
+def _simplest_curve(terms: Array, powers: Array, values: Array) -> Array:
+    """The lowest degree that fits nearly as well, since it holds furthest beyond the points."""
+    curves = np.zeros((3, len(terms)))
+    for curve, degree in zip(curves, (1, 3, _DEGREE), strict=True):
+        curve[powers <= degree] = _regress(terms[powers <= degree], values)
+    misfits = np.mean((curves @ terms - values) ** 2, axis=1)
+    allowed = misfits[-1] * (1.1 + 2 * len(terms) / len(values))
+    return np.asarray(curves[np.argmax(misfits <= allowed)])
 
 
 def _regress(terms: Array, values: Array) -> Array:

@@ -13,6 +13,7 @@ from fitjury.samplers.seam import seams, turned
 from fitjury.samplers.shear import Shear
 
 _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
+_FAVOUR_STRETCHED = 0.6  # nats
 UNIT_GAUSSIAN_ENTROPY = float(_LOG_ROOT_TWO_PI + 0.5)
 
 
@@ -21,10 +22,10 @@ class Warp:
         """An unbounded parameter becomes its normal score. A bounded one stays as it is, or has its
         edges stretched out, which makes it logarithmic near them."""
         self._normal = np.array([not prior.bounded for prior in problem.priors.values()])
-        self._logistic = ~self._normal & stretch_edges
+        self._logistic = ~self._normal & _near_an_edge(cube) & stretch_edges
         self._seams = seams(cube, problem.is_periodic)
         opened = self._opened(cube)
-        self._frame = Frame.around(opened)
+        self._frame = _along_the_curve(Frame.around(opened), opened)
         self._shear = Shear(self._frame.whiten(opened))
         self._log_volume = self._frame.log_volume
         # The entropy, in the cube, of the Gaussian that these coordinates fit to the cloud.
@@ -33,11 +34,12 @@ class Warp:
     @classmethod
     def best_for(cls, cube: Array, problem: Problem) -> "Warp":
         plain = cls(cube, problem, stretch_edges=False)
-        # Far from the edges, stretching them changes nothing.
-        if (cube.std(axis=0) < 0.02 * np.minimum(cube, 1 - cube).min(axis=0)).all():
+        if not _near_an_edge(cube).any():
             return plain
         stretched = cls(cube, problem, stretch_edges=True)
-        return stretched if stretched.entropy < plain.entropy - 0.05 else plain
+        # A polynomial may fit the points as well, but only a logarithm follows a tail into the
+        # edge.
+        return stretched if stretched.entropy < plain.entropy + _FAVOUR_STRETCHED else plain
 
     def from_cube(self, cube: Array) -> tuple[Array, Array]:
         """The coordinates, and the log volume in the cube of a unit of them at each point."""
@@ -70,3 +72,21 @@ class Warp:
             size = np.abs(opened[:, self._logistic])
             total -= (size + 2 * np.log1p(np.exp(-size))).sum(axis=1)
         return total
+
+
+def _near_an_edge(cube: Array) -> Array:
+    return np.asarray(np.minimum(cube, 1 - cube).min(axis=0) < cube.std(axis=0))
+
+
+def _along_the_curve(frame: Frame, points: Array) -> Frame:
+    """Leads with a parameter if the rest bend about it far more than about the longest axis."""
+    white = frame.whiten(points)
+    directions = np.vstack([np.eye(1, white.shape[1]), frame.axes.T])
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    along = directions @ white.T
+    bends = along**2 - 1
+    bends -= np.mean(bends * along, axis=1, keepdims=True) * along
+    explained = np.sum((bends @ white / len(white)) ** 2, axis=1) / (bends.var(axis=1) + 1e-12)
+    best = int(explained.argmax())
+    clearly = 1 - explained[best] < 0.3 * (1 - explained[0])
+    return frame.led_by(directions[best]) if clearly else frame

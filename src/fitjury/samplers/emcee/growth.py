@@ -121,11 +121,11 @@ def _match_noise(ensemble: Ensemble, options: Mapping[str, Any]) -> str | None:
     variances = noise_variances(target, target.problem.from_unit(ensemble.cube))
     debiasing = target.problem.unbiased_in == "log_likelihood"
     # Debiasing is exact only for small noise. An unbiased likelihood just needs walkers to move.
-    needed = int(np.ceil(1.5 * np.quantile(variances, 0.9) if debiasing else np.median(variances)))
+    needed = int(np.ceil(2.5 * np.quantile(variances, 0.9) if debiasing else np.median(variances)))
     if "calls_per_point" not in options and needed > target.calls_per_point:
         target.calls_per_point = needed
         ensemble.log_likelihood = target(ensemble.cube)
-    if debiasing and (target.calls_per_point < max(2, needed / 3)):
+    if debiasing and (target.calls_per_point < max(2, needed / 5)):
         return (
             "it averages too few calls to debias this much noise. Set `calls_per_point:"
             f" {max(needed, 2)}`."

@@ -13,10 +13,10 @@ from fitjury.samplers.goal import Goal
 from fitjury.samplers.leastsq.least_squares import LeastSquares
 from fitjury.samplers.leastsq.posterior_mode import PosteriorMode
 from fitjury.samplers.leastsq.space import Space
-from fitjury.samplers.prior_draws import draw_above_floor
+from fitjury.samplers.leastsq.starts import choose_starts
 
 _DRAWS = 10_000
-_FEWEST_STARTS, _MOST_STARTS = 8, 40
+_FEWEST_STARTS, _MOST_STARTS = 12, 40
 _REPEATS_TO_TRUST = 4
 
 
@@ -25,7 +25,7 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
     known_errors = isinstance(problem.scatter, KnownErrors)
     optimiser = (LeastSquares if known_errors else PosteriorMode)(target, space)
     optima, scores = [], np.empty(0)
-    for start in _starts(target, rng, options.get("starts", _MOST_STARTS)):
+    for start in choose_starts(target, rng, options.get("starts", _MOST_STARTS)):
         optima.append(optimiser.descend(start))
         scores = np.append(scores, optimiser.score(optima[-1][None]))
         repeats = int(np.count_nonzero(scores > scores.max() - 0.1))
@@ -64,23 +64,6 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
             ),
         },
     )
-
-
-def _starts(target: Target, rng: np.random.Generator, count: int) -> Array:
-    """The best of many prior draws, taking turns with plain ones, after the user's own start."""
-    problem = target.problem
-    cube, values, _ = draw_above_floor(target, max(count, 2000 if problem.batched else 200), rng)
-    ranked, plain = np.argsort(-values, kind="stable"), np.flatnonzero(values > -np.inf)
-    order = dict.fromkeys(np.column_stack([ranked[: len(plain)], plain]).ravel().tolist())
-    starts = problem.from_unit(cube[list(order)[:count]])
-    if problem.starts:
-        given = [
-            problem.starts.get(name, value)
-            for name, value in zip(problem.names, starts[0], strict=True)
-        ]
-        if np.isfinite(target.at(np.array([given]))[0]):
-            starts = np.vstack([given, starts[:-1]])
-    return starts
 
 
 def _axes(precision_root: Array, space: Space) -> Array:

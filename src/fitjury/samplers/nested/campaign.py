@@ -23,7 +23,7 @@ Engine = Callable[[Start, Strategy], tuple[NestedRun, bool]]
 
 LIVE_POINTS = 1000  # what the default tolerance on ln Z asks for
 _PILOT_REALISATIONS = 16
-_MOST_RUNS = 60
+_MOST_POINTS_PER_EFFECTIVE_SAMPLE = 100
 _HOPELESS_SHORTFALL = 20
 _MOST_MASS_LEFT_LIVE = 0.8
 
@@ -74,18 +74,23 @@ class Campaign:
         run, spent = self._from_prior(self.live, strategy)
         if self.fixed_size and not spent:
             return run, "options"
+        before = np.inf
+        most_points = 3 * len(run.points) + _MOST_POINTS_PER_EFFECTIVE_SAMPLE * self.goal.n_eff
         with suppress(BudgetSpent):
-            for _ in range(0 if spent else _MOST_RUNS):
+            while not spent:
                 fit = self._as_corrected(run)
                 evidence, posterior = self.goal.evidence_shortfall(fit), self.goal.shortfall(fit)
                 if max(evidence, posterior) <= 1:
                     return run, "n_eff"
                 if strategy.may_give_up and posterior > _HOPELESS_SHORTFALL:
                     raise LostInNoise(run.points[spread_evenly(fit.weights, 100)])
+                need = max(evidence, posterior)
+                if (need > before / 2 and need > _HOPELESS_SHORTFALL) or len(
+                    run.points
+                ) > most_points:
+                    return run, "stalled"
                 more, spent = self._more(run, fit, evidence, posterior, strategy)
-                run = NestedRun.merged(run, more)
-                if spent:
-                    break
+                run, before = NestedRun.merged(run, more), need
         return run, "max_calls"
 
     def _from_prior(self, live: int, strategy: Strategy) -> tuple[NestedRun, bool]:

@@ -1,0 +1,50 @@
+"""Where the optimiser starts: on as many different hills as prior draws can show."""
+
+import numpy as np
+
+from fitjury.basics.arrays import Array
+from fitjury.core.target import Target
+from fitjury.samplers.prior_draws import draw_above_floor
+
+_MOST_DRAWS, _FEWEST_DRAWS = 30_000, 1000
+_CELLS = 3_000_000  # draws times rows
+_CANDIDATES = 2000
+
+
+def choose_starts(target: Target, rng: np.random.Generator, count: int) -> Array:
+    """The user's start, then hilltops taking turns with the best draws and with plain ones."""
+    problem = target.problem
+    draws = (
+        min(_MOST_DRAWS, _CELLS // problem.rows, target.max_calls // 4) if problem.batched else 0
+    )
+    cube, values, _ = draw_above_floor(target, max(count, draws, _FEWEST_DRAWS), rng)
+    plain = np.flatnonzero(values > -np.inf)[:_CANDIDATES]
+    ranked = np.argsort(-values, kind="stable")[: len(plain)]
+    hilltops = ranked[np.argsort(-_distances_to_better(cube[ranked]), kind="stable")]
+    turns = np.column_stack([hilltops, ranked, plain])
+    starts = problem.from_unit(cube[list(dict.fromkeys(turns.ravel().tolist()))[:count]])
+    if problem.starts:
+        given = [
+            problem.starts.get(name, value)
+            for name, value in zip(problem.names, starts[0], strict=True)
+        ]
+        if np.isfinite(target.at(np.array([given]))[0]):
+            starts = np.vstack([given, starts[:-1]])
+    return starts
+
+
+def _distances_to_better(points: Array) -> Array:
+    """For points in falling order of likelihood. One far from all better ones tops its own hill."""
+    points = points.astype(np.float32)
+    lengths = np.vecdot(points, points)
+    distances = np.empty(len(points))
+    for start in range(0, len(points), 250):
+        block = slice(start, start + 250)
+        squares = (
+            lengths[block, None]
+            + lengths[: block.stop]
+            - 2 * points[block] @ points[: block.stop].T
+        )
+        better = np.tri(*squares.shape, k=start - 1, dtype=bool)
+        distances[block] = squares.min(axis=1, where=better, initial=np.inf)
+    return distances

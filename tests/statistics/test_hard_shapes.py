@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from shapes import SHAPES
+from stress import grade
+
+import fitjury
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "8% mode, 2",
+        "ridge, 5",
+        "ring, 2",
+        "flat top in a void",
+        "flat top on a floor",
+        "flat top in NaN",
+        "seam",
+        "decades",
+        "gaussian, 6",
+        "noise skewed up, 2",
+    ],
+)
+def test_shape_is_confirmed_at_default_settings(name):
+    assert grade(SHAPES[name], fitjury.fit(cores=1, **SHAPES[name].keys).summary) == "confirmed"
+
+
+def test_a_plateau_with_mass_keeps_its_weight():
+    shape = SHAPES["plateau"]
+    summary = fitjury.fit(samplers=["nestle"], n_eff=1000, cores=1, **shape.keys).summary
+    assert list(shape.faults(summary["fits"]["nestle"])) == []
+
+
+def test_a_narrow_mode_that_the_samplers_miss_is_not_vouched_for():
+    keys = {**SHAPES["narrow mode, 2"].keys, "samplers": ["leastsq", "emcee", "nestle"]}
+    blind = fitjury.fit(cores=1, **{**keys, "samplers": ["emcee", "nestle"]})
+    assert grade(SHAPES["narrow mode, 2"], blind.summary).startswith("WRONG")
+    result = fitjury.fit(cores=1, **keys)
+    assert result.recommended is None
+    assert "missed a narrow mode" in result.reasons[0]
+
+
+def test_a_start_reveals_a_spike_that_no_draw_would():
+    keys = dict(SHAPES["spike, 2"].keys)
+    keys["parameters"] = {
+        name: {"prior": prior, "start": 4} for name, prior in keys["parameters"].items()
+    }
+    assert fitjury.fit(cores=1, **keys).recommended is None
+
+
+def test_data_beyond_the_reach_of_floats_are_not_vouched_for():
+    keys = SHAPES["12 sigma from the prior"].keys
+    result = fitjury.fit(samplers=["emcee", "nestle"], max_calls=300_000, cores=1, **keys)
+    assert result.recommended is None
+    assert all("prior's tail" in fit.reason for fit in result.fits.values())
+
+
+def test_nested_runs_keep_the_thin_end_of_an_exponential_ridge():
+    # The amplitude spans decades along the ridge. With it integrated out, the rate is N(5, 0.6).
+    result = fitjury.fit(
+        log_likelihood="-0.5*((size*exp(3*rate) - 1)/0.01)^2 + 3*rate - 0.5*((rate - 5)/0.6)^2",
+        parameters={"size": "uniform(0, 0.01)", "rate": "uniform(0, 10)"},
+        samplers=["emcee", "nestle"],
+        cores=1,
+    )
+    for fit in result.summary["fits"].values():
+        assert fit["parameters"]["rate"]["mean"] == pytest.approx(5, abs=0.05)
+        assert fit["parameters"]["rate"]["std"] == pytest.approx(0.6, rel=0.06)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_learnt_coordinates_invert_and_keep_volume(seed):
+    from fitjury.config.python_keys import study_from_python
+    from fitjury.pipeline.problems import build_problem
+    from fitjury.samplers.warp import Warp
+
+    rng = np.random.default_rng(seed)
+    priors = {"a": "uniform(0, 1)", "b": "normal(0, 1)", "c": "uniform(0, 1)"}
+    problem = build_problem(
+        study_from_python({"log_likelihood": "a", "parameters": priors}, 0)[0], None
+    )
+    t = rng.uniform(0.1, 0.9, 1500)
+    cube = np.column_stack([t, t**2, t**3]) * (1 + 0.01 * rng.standard_normal((1500, 3)))
+    warp = Warp(cube, problem, stretch_edges=bool(seed % 2))
+    coords, log_volume = warp.from_cube(cube)
+    back, log_volume_back = warp.to_cube(coords)
+    assert back == pytest.approx(cube, abs=1e-9)
+    assert log_volume_back == pytest.approx(log_volume, abs=1e-6)
+    jacobian = (warp.to_cube(coords[0] + 1e-6 * np.eye(3))[0] - back[0]) / 1e-6
+    assert np.linalg.slogdet(jacobian)[1] == pytest.approx(log_volume[0], abs=1e-2)
