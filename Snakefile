@@ -4,7 +4,7 @@ from snakemake.utils import min_version
 
 from fitjury.store.wiring import Wiring
 
-min_version("9.20")
+min_version("9.27")
 
 wiring = Wiring(config, workflow)
 

@@ -19,6 +19,10 @@ def likelihood_threads(step):
     return lambda wildcards: wiring.threads(step, wildcards.key)
 
 
+def slowest_sampler_first(wildcards):
+    return 3 if wiring.kind("sample", wildcards.key) == "sample dynesty" else 2
+
+
 def study_of_figures(wildcards):
     return wiring.study("figures", wildcards.key)
 

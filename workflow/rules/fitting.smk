@@ -6,7 +6,7 @@ rule data:
         directory(wiring.out("data")),
     log:
         wiring.log("data"),
-    priority: 3
+    priority: 4
     conda:
         "../envs/shell.yaml"
     threads: 1
@@ -40,7 +40,7 @@ use rule data as sample with:
         directory(wiring.out("sample")),
     log:
         wiring.log("sample"),
-    priority: 2
+    priority: slowest_sampler_first
     threads: likelihood_threads("sample")
     resources:
         mem_mb=2000,
@@ -55,7 +55,7 @@ use rule data as realise with:
         directory(wiring.out("realise")),
     log:
         wiring.log("realise"),
-    priority: 2
+    priority: 3
     threads: likelihood_threads("realise")
     resources:
         mem_mb=2000,

@@ -31,7 +31,6 @@ use rule data as tables with:
         directory(wiring.out("tables")),
     log:
         wiring.log("tables"),
-    priority: 0
 
 
 use rule data as export with:
@@ -41,7 +40,6 @@ use rule data as export with:
         directory(wiring.out("export")),
     log:
         wiring.log("export"),
-    priority: 0
 
 
 use rule data as rank with:
@@ -51,7 +49,6 @@ use rule data as rank with:
         directory(wiring.out("rank")),
     log:
         wiring.log("rank"),
-    priority: 0
 
 
 use rule data as report with:
@@ -61,4 +58,3 @@ use rule data as report with:
         directory(wiring.out("report")),
     log:
         wiring.log("report"),
-    priority: 0

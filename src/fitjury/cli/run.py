@@ -1,5 +1,6 @@
 """`fitjury run`."""
 
+import shutil
 import sys
 from argparse import Namespace
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from fitjury.cli.workflow import execute, make_plan
 from fitjury.paper.terminal import summary_text
 from fitjury.store.files import read_json
 from fitjury.store.plan import Plan
+
+_NEARLY_FULL_BYTES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,14 @@ def run_and_show(plan: Plan, options: Namespace) -> Outcome:
             print(f"fitjury: {errors[task.study]}", file=sys.stderr)
     stopped = not succeeded or (len(finished) < len(plan.studies) and not options.snakemake)
     if stopped and not errors:
-        log = "" if options.snakemake else f" (see {options.out / 'logs/snakemake.log'})"
-        print(
-            f"fitjury: the run stopped early{log}. The same command carries on from here.",
-            file=sys.stderr,
-        )
+        print(f"fitjury: {_why_stopped(plan, options)}", file=sys.stderr)
         statuses.append(1)
     return Outcome(finished, errors, max(statuses))
+
+
+def _why_stopped(plan: Plan, options: Namespace) -> str:
+    # On a full disk, neither a job nor Snakemake can leave word of what went wrong.
+    if shutil.disk_usage(plan.results).free < _NEARLY_FULL_BYTES:
+        return f"the disk that holds {options.out} is full. Free some space, and run again."
+    log = "" if options.snakemake else f" (see {options.out / 'logs/snakemake.log'})"
+    return f"the run stopped early{log}. The same command carries on from here."

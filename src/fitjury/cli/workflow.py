@@ -1,5 +1,6 @@
 """Runs Snakemake in this process, so that it cannot outlive the command."""
 
+import gc
 import os
 import signal
 import sys
@@ -58,6 +59,7 @@ def execute(plan: Plan, options: Namespace) -> bool:
 
 
 def _snakemake(arguments: list[str]) -> bool:
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     from snakemake.cli import main
 
     def interrupt(*_: object) -> NoReturn:
@@ -74,9 +76,18 @@ def _snakemake(arguments: list[str]) -> bool:
     finally:
         os.chdir(here)
         signal.signal(signal.SIGINT, before)
+        _hasten_exit()
         if interrupted.is_set():
             raise KeyboardInterrupt
     return True
+
+
+def _hasten_exit() -> None:
+    # Snakemake's scheduler leaves timers running, which Python would wait a second for.
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    gc.freeze()  # spares the last collection
 
 
 @contextmanager

@@ -97,6 +97,9 @@ class Wiring:
     def study(self, step: str, key: str) -> str:
         return task.study if (task := self._tasks.get(f"{step}-{key}")) else ""
 
+    def kind(self, step: str, key: str) -> str:
+        return task.kind if (task := self._tasks.get(f"{step}-{key}")) else step
+
     def threads(self, step: str, key: str) -> int:
         """Many for a costly likelihood. Snakemake asks again once the data step has timed it."""
         name = f"{step}-{key}"
