@@ -105,7 +105,8 @@ if __name__ == "__main__":
         "log_evidence": log_evidence,
         "log_evidence_error": error,
         "parameters": {
-            name: {"mean": m, "std": s} for name, m, s in zip(target.study.names, mean, std)
+            name: {"mean": m, "std": s}
+            for name, m, s in zip(target.study.names, mean, std, strict=True)
         },
     }
     print(json.dumps(fit))

@@ -49,7 +49,7 @@ class Study:
         return np.stack([prior(u[..., i]) for i, prior in enumerate(self.priors)], axis=-1)
 
     def log_likelihood(self, theta):
-        values = dict(zip(self.names, theta.T[..., None] if theta.ndim > 1 else theta))
+        values = dict(zip(self.names, theta.T[..., None] if theta.ndim > 1 else theta, strict=True))
         if self.function:
             known = {"theta": theta} | self.columns | values
             result = self.function(*(known[name] for name in self.arguments))

@@ -38,6 +38,7 @@ def meaning(config):
     [
         CLEAN.replace("0.001", "1e-3"),
         CLEAN.replace("x**2", "x^2"),
+        CLEAN.replace("-1", "\u20131").replace("a*x", "a\u00d7x"),
         CLEAN.replace("\n", "\r\n"),
         "\ufeff# A title\n\n" + CLEAN,
         CLEAN.replace("uniform(0, 5)", "{prior: uniform(0, 5), label: slope}"),
@@ -73,6 +74,7 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 9}]\n" for 
         (CLEAN.replace("(0, 5)", "(5, 0)"), r"line 7: .*uniform\(5, 0\).*smaller number first"),
         (CLEAN + "      a: 3\n", "line 9: `a` is already on line 7"),
         (CLEAN.replace("    sigma", "\tsigma"), "line 5: .*tab"),
+        (CLEAN.replace("sigma: ", "sigma:\u00a0"), "no-break space"),
         (CLEAN.replace("data.csv", "gone.csv"), "line 3: .*no file .*gone.csv"),
         (CLEAN.replace("0.001", "-1"), "line 5: .*above 0"),
         (CLEAN.replace("    sigma: 0.001\n", ""), "exactly one of `sigma`"),

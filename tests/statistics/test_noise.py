@@ -151,3 +151,17 @@ def test_workers_never_share_a_stream(own_generator):
         values = evaluate(points, 7)
     assert len(set(values)) == 100
     assert own_generator or np.array_equal(values, problem.log_likelihood(points, 7))
+
+
+def test_emcee_alone_reports_the_other_choice(tmp_path):
+    from fitjury.paper.tables.catalogue import write_tables
+
+    def log_likelihood(theta, rng):
+        return exact(theta) + rng.standard_normal(theta.shape[:-1])
+
+    keys = {**SMALL, "samplers": ["emcee"], "vectorized": True, "noisy": DECLARED}
+    result = fitjury.fit(log_likelihood=log_likelihood, **keys)
+    other = result.summary["noise"]["fits"]["emcee"]["other_choice"]
+    assert other["log_evidence_shift"] == pytest.approx(0.5, abs=0.03)
+    write_tables(result, tmp_path)
+    assert "ln Z by +0.5" in " ".join(repr(result).split())

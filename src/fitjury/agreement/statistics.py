@@ -2,20 +2,21 @@
 about 1/sqrt(n), and their errors from the fit's replicates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 
 from fitjury.agreement.scale import CELLS, Scale
 from fitjury.basics.arrays import Array
-from fitjury.basics.weighted import kish_size
+from fitjury.basics.weighted import kish_size, spread_evenly
 from fitjury.core.fit import Fit
 from fitjury.core.replicates import replicate_weights
 
 _TAIL_SCORES = np.array([NormalDist().inv_cdf(mass) for mass in (0.005, 0.025, 0.1)], np.float32)
 _CELLS_PER_CHUNK = 400_000
 _NEGLIGIBLE_MASS = 1e-6
+_MOST_ROWS = 250_000
 _LEAST_ERROR = 0.85  # of an independent sample of the same effective size
 # How central a score is, exp(-z²/2), has this mean and spread if the scores are standard normal.
 _CENTRALITY_MEAN, _CENTRALITY_SPREAD = 0.5**0.5, (3**-0.5 - 0.5) ** 0.5
@@ -64,6 +65,9 @@ class Statistics:
         return np.repeat(list(counts), list(counts.values()))
 
     def measure(self, fit: Fit) -> Measurement:
+        if len(fit.weights) > _MOST_ROWS:  # far more than any tolerance needs
+            copies = np.bincount(spread_evenly(fit.weights, _MOST_ROWS), minlength=len(fit.weights))
+            fit = replace(fit, log_weights=np.log(np.maximum(copies, 1e-300)))
         rows = np.flatnonzero(fit.weights > _NEGLIGIBLE_MASS / len(fit.weights))
         count = 200 if self.ndim <= 8 else 64
         replicates = replicate_weights(fit, rows, count, np.random.default_rng(len(rows)))

@@ -46,6 +46,10 @@ _NUMBER_OR_NAME = re.compile(
     r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?P<name>[^\W\d]\w*(?:\.[^\W\d]\w*)*)"
 )
 
+_TYPESET = str.maketrans(
+    {"^": "**", "\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{MULTIPLICATION SIGN}": "*"}
+)
+
 # A step pushes a number, pushes a named value, or applies a function to the top of the stack.
 Step = float | str | tuple[str, int]
 
@@ -86,6 +90,11 @@ def _function(name: str) -> Callable[..., Any]:
     return function
 
 
+def as_python(text: str) -> str:
+    """With the operators that people type, or paste from a paper, in Python's spelling."""
+    return text.translate(_TYPESET)
+
+
 def parse_formula(text: str) -> Formula:
     if len(text) > limits.FORMULA_CHARACTERS:
         raise InputError(
@@ -101,9 +110,7 @@ def parse_formula(text: str) -> Formula:
         names.append(match["name"])
         return f" n{len(names) - 1} "
 
-    source = _NUMBER_OR_NAME.sub(
-        placeholder, text.replace("^", "**").replace("\N{MINUS SIGN}", "-")
-    )
+    source = _NUMBER_OR_NAME.sub(placeholder, as_python(text))
     try:
         if "#" in source:
             raise SyntaxError

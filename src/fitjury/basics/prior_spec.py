@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fitjury.basics import limits
 from fitjury.basics.errors import InputError, quoted, suggestion
-from fitjury.basics.formula import CONSTANTS, parse_formula
+from fitjury.basics.formula import CONSTANTS, as_python, parse_formula
 
 SCIPY = "scipy.stats."
 SIGNATURES = {
@@ -40,7 +40,7 @@ def parse_prior(text: str) -> PriorSpec | float:
         if len(text) > limits.FORMULA_CHARACTERS:
             raise SyntaxError
         with warnings.catch_warnings(action="ignore"):
-            source = text.strip().replace("^", "**").replace("\N{MINUS SIGN}", "-")
+            source = " ".join(as_python(text).split())
             call = ast.parse(source, mode="eval").body
         if not isinstance(call, ast.Call):
             return _finite(_number(call))

@@ -46,9 +46,12 @@ def _refuse_deep_nesting(source: bytes, path: Path) -> None:
 
 def _syntax_message(error: yaml.MarkedYAMLError, source: bytes, path: Path) -> str:
     number = error.problem_mark.line if error.problem_mark else 0
-    line = "".join(source.decode(errors="replace").split("\n")[number : number + 1]).rstrip()
+    lines = source.decode(errors="replace").split("\n")
+    line = "".join(lines[number : number + 1]).rstrip()
     if "\t" in line:
         cause = "has a tab, and YAML is indented with spaces only. Replace it with spaces"
+    elif "\N{NO-BREAK SPACE}" in "".join(lines[max(number - 1, 0) : number + 1]):
+        cause = "has a no-break space in it or on the line above. Type a plain space instead"
     else:
         cause = (
             f"is not valid YAML ({error.problem}). Check its indentation and brackets, and put "

@@ -35,8 +35,6 @@ def fit(*, seed: int = 0, cores: int | None = None, name: str = "fit", **keys: A
     `cores` defaults to all of them, and changes no number.
     """
     study, written = study_from_python(keys, seed)
-    for method in study.methods.values():  # once here, rather than in every worker
-        import_module(f"fitjury.samplers.{LIBRARIES[method.library].module}")
     with global_generators_restored(), threadpool_limits(1):
         problem = prepare(study).problem
         fits, noise = _all_fits(study, problem, cores or available_cores())
@@ -67,6 +65,8 @@ def _all_fits(study: Study, problem: Problem, cores: int) -> tuple[dict[str, Fit
         name for name in names if study.noisy and LIBRARIES[study.methods[name].library].nested
     ]
     tasks = [(name, False) for name in names] + [(name, True) for name in reweighted if exact]
+    # The slowest sets the pace, so it is loaded once for all calls. The rest load beside it.
+    import_module(f"fitjury.samplers.{LIBRARIES[study.methods[names[0]].library].module}")
     with forked(run, min(across, len(tasks))) as run_all:
         labels = [name + ".noiseless" * without_noise for name, without_noise in tasks]
         fits = dict(zip(labels, run_all(tasks), strict=True))

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from fitjury.analysis.estimates import estimates, offsets
+from fitjury.analysis.other_choice import change
 from fitjury.analysis.summary import jsonable
 from fitjury.basics.seeds import stream
 from fitjury.basics.study import Study
-from fitjury.core.fit import Fit, unwrapped
+from fitjury.core.fit import Fit
 from fitjury.formats.fit_file import read_fit, write_fit
 from fitjury.noise.budget import error_budget
 from fitjury.noise.correction import corrected, reweighted, variant_likelihoods
@@ -43,22 +43,10 @@ def reweight(
     report = {
         "realisations": int(known.count.max()),
         "budget": budget,
-        "other_choice": _change(fit, other),
+        "other_choice": change(fit, other),
         "estimator": measured.estimator,
     }
     return fits, jsonable(report)
-
-
-def _change(chosen: Fit, other: Fit) -> dict[str, Any]:
-    assert chosen.log_evidence is not None
-    assert other.log_evidence is not None
-    found, reference = (
-        estimates(fit, {}, {}) for fit in unwrapped({"other": other, "chosen": chosen}).values()
-    )
-    return {
-        "parameters": offsets(found, reference),
-        "log_evidence_shift": other.log_evidence - chosen.log_evidence,
-    }
 
 
 def job(job: Job) -> None:

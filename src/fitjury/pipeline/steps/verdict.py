@@ -6,11 +6,13 @@ from typing import Any
 
 from fitjury.agreement.verdict import judge
 from fitjury.analysis import cautions
+from fitjury.analysis.other_choice import CHAIN_POINTS, change_of_chain
 from fitjury.analysis.summary import jsonable, reference_fit, summarise
 from fitjury.basics.seeds import stream
 from fitjury.basics.study import Study
 from fitjury.core.fit import Fit
 from fitjury.core.problem import Problem
+from fitjury.core.target import Target
 from fitjury.formats.fit_file import read_fit
 from fitjury.pipeline.steps.data import observed_digest, stored_problem
 from fitjury.pipeline.workers import follows_our_seeds
@@ -19,6 +21,7 @@ from fitjury.store.identity import provenance
 from fitjury.store.job import Job
 
 _BIAS_SIGMAS = 5
+_CHAIN_REALISATIONS = 32
 
 
 def conclude(
@@ -40,6 +43,8 @@ def conclude(
     warnings += cautions.undefined_warnings(problem, stream(study.seed, "undefined"))
     if study.noisy:
         reports = {name: noise[name] for name in study.methods if noise.get(name)}
+        if reference and not reports:
+            reports[reference] = _chain_report(study, problem, fits[reference])
         summary["noise"] = {"unbiased_in": study.noisy.unbiased_in, "fits": reports}
         warnings += _noise_warnings(problem, reports)
     summary["provenance"] |= {
@@ -48,6 +53,13 @@ def conclude(
         "priors": {name: str(parameter.prior) for name, parameter in study.parameters.items()},
     }
     return dict(jsonable(summary))
+
+
+def _chain_report(study: Study, problem: Problem, chain: Fit) -> dict[str, Any]:
+    count = _CHAIN_REALISATIONS
+    target = Target(problem, stream(study.seed, "other choice"), CHAIN_POINTS * count)
+    other_choice = change_of_chain(chain, target, count)
+    return {"realisations": count, "budget": {}, "other_choice": other_choice, "estimator": None}
 
 
 def _noise_warnings(problem: Problem, reports: Mapping[str, Any]) -> Iterator[str]:

@@ -17,7 +17,9 @@ def choose_starts(target: Target, rng: np.random.Generator, count: int) -> Array
     draws = (
         min(_MOST_DRAWS, _CELLS // problem.rows, target.max_calls // 4) if problem.batched else 0
     )
-    cube, values, _ = draw_above_floor(target, max(count, draws, _FEWEST_DRAWS), rng)
+    cube, values, drawn = draw_above_floor(target, max(count, _FEWEST_DRAWS), rng)
+    more = rng.random((max(0, draws - drawn), problem.ndim))
+    cube, values = np.concatenate([cube, more]), np.concatenate([values, target(more)])
     plain = np.flatnonzero(values > -np.inf)[:_CANDIDATES]
     ranked = np.argsort(-values, kind="stable")[: len(plain)]
     hilltops = ranked[np.argsort(-_distances_to_better(cube[ranked]), kind="stable")]
