@@ -67,8 +67,9 @@ class Proposer:
         # After a plateau, too few points may be inside to start walks from.
         enough = max(len(live) / 2, 4 * self.target.ndim + 8)
         can_walk = self.strategy.may_walk and int(np.count_nonzero(inside)) > enough
-        # A bound costs more than many calls of a batched likelihood, and fewer of any other.
-        lifetime = 3.0 if self._walking else 0.9 if self.target.problem.batched else 0.3
+        # Splitting a bound costs more than many calls of a batched likelihood.
+        is_dear = self._region and self._region.was_split and self.target.problem.batched
+        lifetime = 3.0 if self._walking else 0.9 if is_dear else 0.25  # in e-folds of volume
         aged = self.strategy.own_schedule and self._region_log_volume - log_volume > lifetime
         if self._region is None or aged:
             self._region = Region(live, log_volume, self.target.problem.is_periodic, self.bounding)
@@ -79,10 +80,12 @@ class Proposer:
         return self._draw(self._region, threshold, live, can_walk)
 
     def _is_curved(self, live: Array) -> bool:
-        """Whether bending the coordinates fits the live points much better than an ellipsoid
+        """Whether bending the coordinates fits the live points much better than a box or an
+        ellipsoid
         does."""
         flat = Frame.around(live).log_volume + self.target.ndim * UNIT_GAUSSIAN_ENTROPY
-        return Warp.best_for(live, self.target.problem).entropy < flat - _CURVED_NATS
+        box = float(np.log(np.ptp(live, axis=0) + 1e-300).sum())
+        return Warp.best_for(live, self.target.problem).entropy < min(flat, box) - _CURVED_NATS
 
     def _draw(
         self, region: Region, threshold: float, live: Array, can_walk: bool

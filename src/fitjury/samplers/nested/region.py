@@ -35,7 +35,8 @@ class Region:
         ellipsoids = bounding.bounder(white, expected, False)
         excess = _log_volume(ellipsoids[0][1]) - expected - ndim / 10
         self.is_loose = excess > math.log(_LOOSE)  # as one ellipsoid
-        if excess > math.log(bounding.split_above):
+        self.was_split = excess > math.log(bounding.split_above)
+        if self.was_split:
             ellipsoids = bounding.bounder(white, expected, True)
         self.centres = np.array([centre for centre, _ in ellipsoids])
         self.axes = np.array([axes for _, axes in ellipsoids]) * bounding.enlarge ** (1 / ndim)
