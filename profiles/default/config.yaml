@@ -6,3 +6,5 @@ rerun-triggers: mtime
 # One study's fault leaves the others to finish.
 keep-going: true
 scheduler: greedy
+# Weighing every waiting job each time that one ends would take time quadratic in a survey's size.
+scheduler-subsample: 24

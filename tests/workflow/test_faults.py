@@ -232,3 +232,9 @@ def like(a):
         shutil.rmtree(project.results)
     assert most_workers == [1, 2]
     assert digests[0] == digests[1]
+
+
+def test_a_study_whose_only_sampler_crashes_has_status_1(project):
+    project.write(STUDY).edit("config.yaml", "[emcee, nestle, dynesty]", "[nestle]")
+    project.edit("model.py", "time.sleep(2.1)", "pass")
+    assert "SIGABRT" in project.call(*RUN, status=1, FAULT="crash").stdout

@@ -65,6 +65,11 @@ def test_what_has_gone_missing_fails_the_baseline(gated):
         assert f"{missing} is in the baseline, but is missing" in output
 
 
+def test_a_baseline_damaged_by_hand_is_bad_input(gated):
+    gated.edit("baseline.json", "16%", "15%")
+    assert "baseline of line is damaged" in the_message(gated.fitjury(*CHECK, status=2))
+
+
 def test_only_agreement_passes_or_updates_the_baseline(gated):
     before = (gated.folder / "baseline.json").read_text()
     gated.edit(CONFIG, "[emcee, nestle]", "[nestle]")
@@ -93,6 +98,8 @@ def test_compare_repeats_the_verdict_from_our_fits(gated):
     gated.fitjury("compare", "results/line/fits/emcee.npz", "results/line/fits/nestle.npz")
     assert json.loads((gated.folder / "comparison/summary.json").read_text())["verdict"] == "agree"
     assert (gated.folder / "comparison/figures/corner.png").stat().st_size
+    gated.fitjury("compare", *gated.results.glob("line/fits/*.npz"), "--no-figures")
+    assert not [*gated.folder.glob("comparison/figures/*")]
 
 
 def test_compare_fails_on_a_shifted_chain_and_refuses_a_missing_one(project):

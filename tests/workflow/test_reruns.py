@@ -230,23 +230,35 @@ studies:
     assert steps == {"realise", "reweight", "verdict", "publish"}
 
 
-def test_a_dependency_edited_while_sampling_is_not_filed_under_its_old_content(project):
-    model = """\
+@pytest.mark.parametrize(
+    ("key", "reading", "spoilt"),
+    [
+        ("depends: table.txt", "", 2),
+        ("vectorized: false", "Path('table.txt').read_text()", 1),
+    ],
+    ids=["listed", "seen"],
+)
+def test_a_file_edited_while_sampling_gives_no_mixed_result(project, key, reading, spoilt):
+    """The first fit edits it, from a shell, as an editor would."""
+    model = f"""\
 import os
 import traceback
+from pathlib import Path
 
+{reading}
 edited = []
 
 def like(a):
     if not edited and any("leastsq" in frame.filename for frame in traceback.extract_stack()):
-        edited.append(os.system("echo 2 > table.bin"))
+        edited.append(os.system("echo 2 > table.txt"))
     return -0.5 * a**2
 """
     config = (
         "studies: {s: {log_likelihood: 'm.py:like', parameters: {a: 'uniform(-9, 9)'},"
-        " depends: table.bin, samplers: [leastsq]}}"
+        f" {key}, samplers: {{leastsq: , second: {{use: leastsq}}}}}}}}"
     )
-    project.write({CONFIG: config, "m.py": model, "table.bin": "1"})
-    assert "table.bin changed during the run" in the_message(project.run(status=2))
-    project.write({"table.bin": "1"})
-    assert project.would_sample() == {"s leastsq"}
+    project.write({CONFIG: config, "m.py": model, "table.txt": "1"})
+    assert "table.txt changed during the run" in the_message(project.run("--cores=1", status=2))
+    assert not project.published()
+    project.write({"table.txt": "1"})
+    assert len(project.would_sample()) == spoilt

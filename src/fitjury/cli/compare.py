@@ -1,10 +1,14 @@
 """`fitjury compare`."""
 
 from argparse import Namespace
+from itertools import product
 
 from fitjury.basics.errors import InputError
+from fitjury.basics.study import FigureOptions
 from fitjury.pipeline.comparing import compare
 from fitjury.store.files import write_json
+
+_FIGURES = ["corner", "comparison"]
 
 
 def main(options: Namespace) -> int:
@@ -19,11 +23,14 @@ def main(options: Namespace) -> int:
         discard=options.discard,
         tolerance=None if options.tolerance is None else {"posterior": options.tolerance},
     )
+    if (options.out / "summary.json").exists():  # its figures must not pass for the new ones
+        for name, suffix in product(_FIGURES, FigureOptions().formats):
+            (options.out / "figures" / f"{name}.{suffix}").unlink(missing_ok=True)
     write_json(options.out / "summary.json", result.summary)
     print(result)
     if result.posteriors and not options.no_figures:
         from fitjury.paper.figures.catalogue import write_figures
 
-        write_figures(result, options.out / "figures", ["corner", "comparison"])
+        write_figures(result, options.out / "figures", _FIGURES)
     print(f"\nResults are in {options.out}.")
     return int(result.verdict != "agree")

@@ -53,7 +53,7 @@ def run_and_show(plan: Plan, options: Namespace) -> Outcome:
     for task in plan.pending:
         # Every sampler of a study meets the same fault, and one message is enough.
         if task.study not in errors and task.entry.error.exists():
-            status, _, errors[task.study] = task.entry.error.read_text().partition("\n")
+            status, _, errors[task.study] = task.entry.error.read_text("utf-8").partition("\n")
             statuses.append(int(status))
             print(f"fitjury: {errors[task.study]}", file=sys.stderr)
     stopped = not succeeded or (len(finished) < len(plan.studies) and not options.snakemake)

@@ -60,7 +60,8 @@ def execute(plan: Plan, options: Namespace) -> bool:
 
 def _snakemake(arguments: list[str]) -> bool:
     gc.set_threshold(50_000)  # imports make many objects and no garbage
-    from snakemake.cli import main
+    from snakemake.cli import args_to_api, parse_args
+    from snakemake.exceptions import print_exception
 
     def interrupt(*_: object) -> NoReturn:
         interrupted.set()
@@ -70,24 +71,23 @@ def _snakemake(arguments: list[str]) -> bool:
     here, interrupted = Path.cwd(), threading.Event()
     before = signal.signal(signal.SIGINT, interrupt)
     try:
-        main(arguments)
+        parser, settings = parse_args(arguments)
+        if settings.executor in (None, "local"):
+            # This limit protects clusters, and has no off switch. It starts a timer for each job
+            # that ends, and these renew themselves, and hold up the exit for a second.
+            settings.max_jobs_per_timespan = None
+        return bool(args_to_api(settings, parser))
     except SystemExit as ended:
         return not ended.code
+    except Exception as error:
+        print_exception(error)
+        return False
     finally:
         os.chdir(here)
         signal.signal(signal.SIGINT, before)
-        _hasten_exit()
+        gc.freeze()  # spares the collection at exit
         if interrupted.is_set():
             raise KeyboardInterrupt
-    return True
-
-
-def _hasten_exit() -> None:
-    # Snakemake's scheduler leaves timers running, which Python would wait a second for.
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
-    gc.freeze()  # spares the last collection
 
 
 @contextmanager

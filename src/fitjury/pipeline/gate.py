@@ -60,11 +60,14 @@ def study_checks(result: Result, recorded: Mapping[str, Any] | None) -> Iterator
         ]
         yield Check(result.name, " vs ".join(pair["fits"]), failures)
     if recorded is not None:
-        yield Check(
-            result.name,
-            "baseline",
-            list(drift(recorded, result.fits, Tolerance(**result.summary["tolerance"]))),
-        )
+        tolerance = Tolerance(**result.summary["tolerance"])
+        try:
+            drifts = list(drift(recorded, result.fits, tolerance))
+        except (KeyError, TypeError) as error:
+            raise InputError(
+                f"the baseline of {result.name} is damaged. Write it again with `--update`."
+            ) from error
+        yield Check(result.name, "baseline", drifts)
 
 
 def read_baseline(path: Path) -> dict[str, Any]:

@@ -127,6 +127,8 @@ def _run(job: Job) -> None:
     shutil.rmtree(entry.draft, ignore_errors=True)
     entry.draft.mkdir()
     work = import_module(f"fitjury.pipeline.steps.{step}").job
+    if step == "verdict":
+        job.check_needs_read_alike()
     watcher = Watcher(entry, job.project, [*job.listed_digests]) if step in _RUN_THE_MODEL else None
     try:
         work(job)

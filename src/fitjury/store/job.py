@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fitjury.basics.errors import InputError
+from fitjury.basics.errors import InputError, Key
 from fitjury.basics.study import Study
 from fitjury.config.study_keys import parse_study
 from fitjury.store.entry import Entry
@@ -55,4 +55,17 @@ class Job:
         """Call this after reading them: a result must not be filed under their old content."""
         for key, path in self.study.listed_files():
             if key != (but,) and file_digest(path) != self.listed_digests[path]:
-                raise InputError(f"{path.name} changed during the run. Run again.", key)
+                raise _changed(path, key)
+
+    def check_needs_read_alike(self) -> None:
+        """Fits made before and after an edit of a file that the model reads must not be mixed."""
+        seen: dict[str, str] = {}
+        for entry in self.needs.values():
+            for read in entry.receipt.get("reads", ()):
+                path, digest = read["path"], None if "listing" in read else read["digest"]
+                if digest and seen.setdefault(path, digest) != digest:
+                    raise _changed(Path(path))
+
+
+def _changed(path: Path, key: Key = ()) -> InputError:
+    return InputError(f"{path.name} changed during the run. Run again.", key)
