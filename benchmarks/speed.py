@@ -23,6 +23,7 @@ import yaml
 HERE = Path(__file__).resolve().parent
 TOOLS = Path(sys.executable).parent
 CONFIG = HERE.parent / "config" / "config.yaml"
+SNAKEMAKE = (TOOLS / "snakemake", "-s", HERE.parent / "Snakefile", "-c2", "--configfile")
 STOCK = ("emcee", "nestle", "dynesty")
 PEER_SECONDS = 60
 Row = tuple[str, str, float, float]  # the work, the baseline, our cost, its cost
@@ -98,14 +99,7 @@ def tutorials() -> Iterator[Row]:
                 median_wall(TOOLS / "fitjury", "run", config),
                 baseline,
             )
-            workflow = (
-                TOOLS / "snakemake",
-                "-s",
-                HERE.parent / "Snakefile",
-                "-c2",
-                "--configfile",
-                config,
-            )
+            workflow = (*SNAKEMAKE, config)
             yield f"`{name}`, `snakemake` with everything", label, median_wall(*workflow), baseline
 
 
@@ -201,11 +195,7 @@ def nothing_to_do() -> Iterator[Row]:
         timed(*run)
         empty = median_wall(TOOLS / "snakemake", "-c2", "-s", Path(folder, "Empty"))
         workflow = (
-            TOOLS / "snakemake",
-            "-s",
-            HERE.parent / "Snakefile",
-            "-c2",
-            "--configfile",
+            *SNAKEMAKE,
             CONFIG,
             "--config",
             f"results={out}",

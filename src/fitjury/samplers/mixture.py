@@ -17,6 +17,9 @@ def most_components(points: int, ndim: int) -> int:
 
 
 class Mixture:
+    shares: Array
+    log_heights: Array
+
     def __init__(
         self, points: Array, components: int, freedom: float, rng: np.random.Generator
     ) -> None:

@@ -30,7 +30,7 @@ class LeastSquares:
             return np.asarray(self._jacobian(here, 1e-7 * reach, central=False) * reach)
 
         def pulls(free: Array) -> Array:
-            return self._pulls(space.to_parameters(origin + free)[None])[0]
+            return np.asarray(self._pulls(space.to_parameters(origin + free)[None])[0])
 
         ndim = self.target.ndim
         found = optimize.leastsq(

@@ -47,6 +47,6 @@ def _distances_to_better(points: Array) -> Array:
             + lengths[: block.stop]
             - 2 * points[block] @ points[: block.stop].T
         )
-        better = np.tri(*squares.shape, k=start - 1, dtype=bool)
+        better = np.tri(len(squares), squares.shape[1], start - 1, dtype=bool)
         distances[block] = squares.min(axis=1, where=better, initial=np.inf)
     return distances

@@ -85,7 +85,8 @@ class Proposer:
         does."""
         flat = Frame.around(live).log_volume + self.target.ndim * UNIT_GAUSSIAN_ENTROPY
         box = float(np.log(np.ptp(live, axis=0) + 1e-300).sum())
-        return Warp.best_for(live, self.target.problem).entropy < min(flat, box) - _CURVED_NATS
+        bent = Warp.best_for(live, self.target.problem).entropy
+        return bool(bent < min(flat, box) - _CURVED_NATS)
 
     def _draw(
         self, region: Region, threshold: float, live: Array, can_walk: bool
