@@ -188,3 +188,18 @@ def test_a_model_tied_to_the_datas_rows_is_not_drawn_on_another_grid():
     result = quick(model=lambda x, a, b: a + b * np.arange(len(x)) * X[1], sigma=0.2)
     band = result.curves.predictions["nestle"].band
     assert band.edges[2] == pytest.approx(np.polyval(np.polyfit(X, Y, 1), band.x), abs=0.01)
+
+
+def test_an_exception_in_a_priors_far_tail_matters_only_if_the_posterior_is_there():
+    def log_likelihood(u, centre):
+        if u < -5.5:
+            raise ArithmeticError
+        return -0.5 * ((u - centre) / 0.1) ** 2
+
+    def fit(centre):
+        keys = {"parameters": {"u": "normal(0, 1)", "centre": centre}, "cores": 1}
+        return fitjury.fit(log_likelihood=log_likelihood, samplers=["leastsq", "emcee"], **keys)
+
+    assert fit(0).summary["fits"]["emcee"]["parameters"]["u"]["std"] == pytest.approx(0.1, rel=0.05)
+    with pytest.raises(fitjury.InputError, match="ArithmeticError"):
+        fit(-5.5)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from shapes import SHAPES
+from shapes import SHAPES, modes
 from stress import grade
 
 import fitjury
@@ -32,10 +32,10 @@ def test_a_plateau_with_mass_keeps_its_weight():
 
 
 def test_a_narrow_mode_that_the_samplers_miss_is_not_vouched_for():
-    keys = {**SHAPES["narrow mode, 2"].keys, "samplers": ["leastsq", "emcee", "nestle"]}
-    blind = fitjury.fit(cores=1, **{**keys, "samplers": ["emcee", "nestle"]})
-    assert grade(SHAPES["narrow mode, 2"], blind.summary).startswith("WRONG")
-    result = fitjury.fit(cores=1, **keys)
+    shape = modes(2, 0.3, 0.025)
+    blind = fitjury.fit(cores=1, samplers=["emcee", "nestle"], **shape.keys)
+    assert grade(shape, blind.summary).startswith("WRONG")
+    result = fitjury.fit(cores=1, samplers=["leastsq", "emcee", "nestle"], **shape.keys)
     assert result.recommended is None
     assert "missed a narrow mode" in result.reasons[0]
 

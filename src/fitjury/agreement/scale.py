@@ -48,7 +48,11 @@ class Scale:
 def _scores(samples: Array, knots: Array) -> Array:
     scores = np.empty(samples.shape, np.float32, order="F")
     for index, column in enumerate(samples.T):
-        scores[:, index] = np.interp(column, knots[:, index], _KNOT_SCORES)
+        # Tied knots share their mean score, as tied ranks do, so neither direction is favoured.
+        places, ties = np.unique(knots[:, index], return_inverse=True)
+        scores[:, index] = np.interp(
+            column, places, np.bincount(ties, _KNOT_SCORES) / np.bincount(ties)
+        )
     return scores
 
 

@@ -19,6 +19,7 @@ _CELLS_PER_BATCH = 16_000
 _MOST_POINTS_PER_BATCH = 4096
 _POINTS_PER_SEED = 16
 _EDGE = 2.0**-53
+_EXTREME = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Problem:
     batched: bool = False
     promised_batches: bool = False  # the user wrote `vectorized: true`
     unbiased_in: str | None = None  # None: deterministic
+    forgives_extremes: bool = True  # an exception in a prior's far tail counts as NaN
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -63,6 +65,11 @@ class Problem:
         for index, prior in enumerate(self.priors.values()):
             theta[:, index] = prior.from_unit(inside[:, index])
         return theta
+
+    def is_extreme(self, theta: Array) -> Array:
+        """Whether each point is in the last ten-millionth of some prior."""
+        low, high = self.from_unit(np.outer([_EXTREME, 1 - _EXTREME], np.ones(self.ndim)))
+        return np.asarray(((theta < low) | (theta > high)).any(axis=1))
 
     def log_prior(self, theta: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -155,6 +162,9 @@ class Problem:
         except InputError:
             raise
         except (Exception, SystemExit) as error:
+            # Optimisers and wide proposals stray where no draw from the prior ever would.
+            if self.forgives_extremes and self.is_extreme(point[None])[0]:
+                return np.array(np.nan)
             raise InputError(
                 f"the function raised {describe_exception(error)} at {self.describe(point)}. "
                 "Fix it, or narrow the priors to where it is defined.",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fitjury.agreement.structure import with_structure
 from fitjury.agreement.verdict import judge
@@ -41,8 +42,8 @@ def compare(
     shared, left_out = _shared_names(dict(zip(labels, read, strict=True)))
     fits = {label: _prepared(fit, shared) for label, fit in zip(labels, read, strict=True)}
     allowed = Tolerance(**(tolerance or {}))
-    verdict = judge(fits, allowed)
-    summary = summarise(verdict, allowed, {}, {}, {})
+    with threadpool_limits(1):  # as in the pipeline, whose rounding this then repeats
+        summary = summarise(judge(fits, allowed), allowed, {}, {}, {})
     if left_out:
         summary["warnings"].append(
             f"Not compared, since not every chain has them: {', '.join(left_out)}."
@@ -86,7 +87,7 @@ def _prepared(fit: Fit, names: list[str]) -> Fit:
     fit = replace(
         fit,
         names=tuple(names),
-        samples=fit.samples[:, columns],
+        samples=np.ascontiguousarray(fit.samples[:, columns]),
         optimum=None if fit.optimum is None else fit.optimum[columns],
         covariance=None if fit.covariance is None else fit.covariance[np.ix_(columns, columns)],
         periods={name: span for name, span in fit.periods.items() if name in names},

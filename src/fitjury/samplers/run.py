@@ -16,6 +16,7 @@ from fitjury.core.target import BudgetSpent, Target
 from fitjury.samplers.goal import Goal
 
 _AUDITED_SAMPLES = 32
+_NEIGHBOURS = 500
 _LEAST_STEPS_ACROSS = 100
 
 
@@ -63,6 +64,8 @@ def _checked(fit: Fit, problem: Problem) -> Fit:
     elif not problem.routine.is_formula:
         rows = rows[fit.log_likelihood[rows] > -1e20]
         audit(problem, fit.samples[rows], fit.log_likelihood[rows], near_peak=True)
+    if not problem.routine.is_formula:
+        _insist_near_the_posterior(fit, problem)
     fit = replace(fit, log_prior=problem.log_prior(fit.samples))
     if name := _unresolved(fit, problem):
         return fit.unconverged(
@@ -70,6 +73,17 @@ def _checked(fit: Fit, problem: Problem) -> Fit:
             "tail, for floating-point numbers to resolve. Move the prior to where the data point."
         )
     return fit
+
+
+def _insist_near_the_posterior(fit: Fit, problem: Problem) -> None:
+    """Exceptions in a prior's far tail are forgiven only while the posterior is elsewhere."""
+    here = fit.samples[spread_evenly(fit.weights, _NEIGHBOURS)]
+    if problem.is_extreme(here).any():
+        rng = np.random.default_rng(0)
+        nearby = here + rng.permutation(here) - rng.permutation(here)
+        low, high = np.array([(prior.low, prior.high) for prior in problem.priors.values()]).T
+        inside = nearby[((nearby > low) & (nearby < high)).all(axis=1)]
+        replace(problem, forgives_extremes=False).log_likelihood(inside)
 
 
 def _unresolved(fit: Fit, problem: Problem) -> str | None:

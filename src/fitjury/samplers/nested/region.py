@@ -12,6 +12,7 @@ from fitjury.basics.weighted import log_sum, normalised
 from fitjury.samplers.seam import inside_cube, seams, turned
 
 _LOOSE = 5
+_MOST_DOUBT = 1.5  # in log volume
 
 # (points, their expected log volume, whether to split) -> each ellipsoid's centre and axes
 Bounder = Callable[[Array, float, bool], list[tuple[Array, Array]]]
@@ -41,6 +42,12 @@ class Region:
         self.centres = np.array([centre for centre, _ in ellipsoids])
         self.axes = np.array([axes for _, axes in ellipsoids]) * bounding.enlarge ** (1 / ndim)
         self.inverses = np.linalg.inv(self.axes)
+        if len(ellipsoids) > 1:
+            # The fewer points an ellipsoid was fitted to, the more of its contour it misses.
+            members = self._within(white).sum(axis=1)
+            doubt = np.minimum(2 * ndim * (ndim + 3) / np.maximum(members, 1), _MOST_DOUBT)
+            widening = np.exp(doubt / ndim)[:, None, None]
+            self.axes, self.inverses = self.axes * widening, self.inverses / widening
         log_volumes = np.array([_log_volume(axes) for axes in self.axes])
         self.shares = normalised(log_volumes)
         self.exceeds_cube = log_sum(log_volumes) + self.frame.log_volume > 0
@@ -49,7 +56,7 @@ class Region:
         """Uniform points of the region that lie in the cube: at most `attempts` of them."""
         if self.exceeds_cube:
             points = rng.random((attempts, self.ndim))
-            return turned(points[self._overlaps(self.frame.whiten(points)) > 0], self.seams)
+            return turned(points[self._within(self.frame.whiten(points)).any(axis=0)], self.seams)
         white = rng.standard_normal((attempts, self.ndim))
         radii = rng.random(attempts) ** (1 / self.ndim)
         white *= (radii / np.sqrt(np.vecdot(white, white)))[:, None]
@@ -57,17 +64,18 @@ class Region:
         for ball, centre, axes in zip(owners, self.centres, self.axes, strict=True):
             ball[:] = centre + ball @ axes.T
         if len(self.centres) > 1:
-            kept = np.flatnonzero(rng.random(attempts) * self._overlaps(white) < 1)
+            kept = np.flatnonzero(rng.random(attempts) * self._within(white).sum(axis=0) < 1)
             white = white[rng.permutation(kept)]
         points = self.frame.colour(white)
         return turned(points[inside_cube(points)], self.seams)
 
-    def _overlaps(self, white: Array) -> Array:
-        count = np.zeros(len(white), dtype=int)
-        for centre, inverse in zip(self.centres, self.inverses, strict=True):
-            offsets = inverse @ (white.T - centre[:, None])
-            count += np.einsum("ij,ij->j", offsets, offsets) <= 1
-        return count
+    def _within(self, white: Array) -> Array:
+        """Whether each ellipsoid holds each point."""
+        offsets = (
+            inverse @ (white.T - centre[:, None])
+            for centre, inverse in zip(self.centres, self.inverses, strict=True)
+        )
+        return np.array([np.einsum("ij,ij->j", each, each) <= 1 for each in offsets])
 
 
 def _log_volume(axes: Array) -> float:

@@ -4,8 +4,8 @@ methods."""
 import io
 import math
 import warnings
-from collections.abc import Mapping
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
 import dynesty
@@ -55,15 +55,9 @@ def sample(target: Target, rng: np.random.Generator, options: Mapping[str, Any],
             arguments |= _batched_arguments(target, rng, settings, start, strategy)
         elif target.problem.periodic:
             arguments["periodic"] = np.flatnonzero(target.problem.is_periodic).tolist()
-        # dynesty prints a traceback for any exception in a likelihood, and warns of what we
-        # diagnose.
-        muted = io.StringIO()
-        with (
-            redirect_stdout(muted),
-            redirect_stderr(muted),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            return _run(target, rng, settings, start, arguments)
+        # It warns of what we diagnose ourselves.
+        with warnings.catch_warnings(action="ignore"), _one_at_a_time(target) as log_likelihood:
+            return _run(log_likelihood, rng, settings, start, arguments)
 
     live = settings.get("nlive_init", settings["nlive"])
     fixed_size = dynamic or bool(_SIZE_OPTIONS & set(options))
@@ -100,14 +94,31 @@ def _batched_arguments(
     }
 
 
+@contextmanager
+def _one_at_a_time(target: Target) -> Iterator[Callable[[Array], float]]:
+    """The likelihood for dynesty's own proposals, without the traceback that it prints on
+    errors."""
+    with ExitStack() as muting:
+
+        def log_likelihood(point: Array) -> float:
+            try:
+                return float(target(point[None])[0])
+            except BaseException:
+                muting.enter_context(redirect_stdout(io.StringIO()))
+                muting.enter_context(redirect_stderr(io.StringIO()))
+                raise
+
+        yield log_likelihood
+
+
 def _run(
-    target: Target,
+    log_likelihood: Callable[[Array], float],
     rng: np.random.Generator,
     settings: Mapping[str, Any],
     start: Start,
     arguments: Mapping[str, Any],
 ) -> tuple[NestedRun, bool]:
-    common = (lambda point: target(point[None])[0], np.asarray, target.ndim)
+    common = (log_likelihood, np.asarray, start.points.shape[1])
     live_points = [start.points.copy(), start.points.copy(), start.log_likelihood.copy()]
     run_options = {key: settings[key] for key in set(settings) - _SAMPLER_OPTIONS - _OUR_OPTIONS}
     if settings.get("dynamic"):

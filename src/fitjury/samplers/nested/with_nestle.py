@@ -60,13 +60,26 @@ class _Sampler(nestle.ClassicSampler):  # type: ignore[misc]
         self.proposer: Proposer | None = options["proposer"]
         self.points[:] = options["start"].points
         self.prior_transform = np.asarray
-        self.loglikelihood = lambda point: options["target"](point[None])[0]
+        self.target: Target = options["target"]
+        self.loglikelihood = self._log_likelihood
 
     def update(self, pointvol: float) -> None:
         if self.proposer:
             self.proposer.outdate_region()
         else:
             super().update(math.exp(self.ledger.log_volume) / len(self.points))
+
+    def propose_point(self, u: Array, scale: float) -> Array:
+        # nestle redraws for ever while its steps are too long for the cube. Rejecting such a
+        # step instead also keeps the walk fair near an edge.
+        point: Array = u + scale * self.ell.randoffset(rstate=self.rstate)
+        return point
+
+    def _log_likelihood(self, point: Array) -> float:
+        if ((point > 0) & (point < 1)).all():
+            return float(self.target(point[None])[0])
+        self.target.spend(1)
+        return -math.inf
 
     def new_point(self, loglstar: float) -> tuple[Array, Array, float, int]:
         ledger = self.ledger
