@@ -73,7 +73,9 @@ def ours(task: str, *arguments: object) -> tuple[object, ...]:
 def tutorials() -> Iterator[Row]:
     plain = (sys.executable, HERE / "baselines" / "plain.py")
     studies = yaml.safe_load(CONFIG.read_text())["studies"]
+    # The baseline runs only these samplers.
     studies["noisy"]["samplers"] = {"dynesty": studies["noisy"]["samplers"]["dynesty"]}
+    del studies["sine"]["samplers"]["dynesty"]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "noisy_gaussian.py").write_bytes(
             CONFIG.with_name("noisy_gaussian.py").read_bytes()
@@ -189,7 +191,7 @@ def costly() -> Iterator[Row]:
 
 def nothing_to_do() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "Empty").write_text("rule all:\n    input: []\n")
+        Path(folder, "Empty").touch()
         out = Path(folder, "results")
         run = (TOOLS / "fitjury", "run", CONFIG, "--out", out)
         timed(*run)

@@ -18,8 +18,7 @@ PRIORS = {
 
 
 class Study:
-    """`transform` and `log_likelihood` take one point, or a stack of points where the model
-    broadcasts."""
+    """`transform` and `log_likelihood` take one point, or a stack if the model broadcasts."""
 
     def __init__(self, folder):
         folder = Path(folder)

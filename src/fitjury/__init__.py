@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fitjury.basics.bundle import SNAKEFILE
     from fitjury.basics.errors import InputError
     from fitjury.core.fit import Fit
     from fitjury.pipeline.comparing import compare
@@ -12,9 +13,10 @@ if TYPE_CHECKING:
     from fitjury.pipeline.result import Result, load
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "InputError", "Result", "assert_agreement", "compare", "fit", "load"]
+__all__ = ["SNAKEFILE", "Fit", "InputError", "Result", "assert_agreement", "compare", "fit", "load"]
 
 _HOMES = {
+    "SNAKEFILE": "basics.bundle",
     "Fit": "core.fit",
     "InputError": "basics.errors",
     "Result": "pipeline.result",

@@ -1,6 +1,8 @@
 """Likelihoods, functions and the warnings about a fit."""
 
 import math
+import os
+import time
 
 import numpy as np
 import pandas as pd
@@ -203,3 +205,25 @@ def test_an_exception_in_a_priors_far_tail_matters_only_if_the_posterior_is_ther
     assert fit(0).summary["fits"]["emcee"]["parameters"]["u"]["std"] == pytest.approx(0.1, rel=0.05)
     with pytest.raises(fitjury.InputError, match="ArithmeticError"):
         fit(-5.5)
+
+
+def test_whole_numbers_in_a_column_do_not_overflow_in_a_power():
+    x = np.array([3_000_000, 4_000_000, 5_000_000])
+    cubic = problem(model="a*x^3", data={"x": x, "y": x}, sigma=1, parameters={"a": "normal(0, 1)"})
+    assert cubic.predict(np.ones((1, 1)))[0] == pytest.approx([27e18, 64e18, 125e18])
+
+
+def test_a_costly_models_band_is_shared_between_the_cores_with_the_same_bytes(tmp_path):
+    def model(x, a):
+        time.sleep(3e-4)
+        if len(x) == 7:
+            (tmp_path / str(os.getpid())).touch()
+        return math.fabs(a) * x
+
+    x = np.arange(1.0, 5)
+    keys = {"data": {"x": x, "y": x}, "sigma": 0.1, "parameters": {"a": "uniform(0, 2)"}}
+    keys |= {"samplers": {"leastsq": {"starts": 1}}, "bands": {"points": 7}}
+    one, two = (fitjury.fit(model=model, cores=cores, **keys) for cores in (1, 2))
+    edges = [result.curves.predictions["leastsq"].band.edges for result in (one, two)]
+    assert np.array_equal(*edges)
+    assert {path.name for path in tmp_path.iterdir()} > {str(os.getpid())}

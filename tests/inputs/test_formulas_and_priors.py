@@ -90,6 +90,32 @@ def test_formulas_mean_what_numpy_means(text):
         assert np.array_equal(parse_formula(text).evaluate(VALUES), expected, equal_nan=True)
 
 
+@seeded
+@given(expressions, expressions)
+def test_terms_worked_out_beforehand_give_the_same_bits(one, other):
+    formula = parse_formula(f"({one})*where({other} > e, {one.replace('pi', 'e')}, x) + {other}")
+    rest, terms = formula.split(["e"])
+    assert all("e" not in term.names for term in terms.values())
+    with np.errstate(all="ignore"):
+        known = {name: term.evaluate(VALUES) for name, term in terms.items()}
+        found, expected = rest.evaluate(VALUES | known), formula.evaluate(VALUES)
+    assert np.array_equal(found, expected, equal_nan=True)
+
+
+def test_a_repeated_term_of_the_data_is_worked_out_once():
+    rest, terms = parse_formula("a*sin(2*x) + b/sin(2*x) + a*x").split(["a", "b"])
+    assert [term.program for term in terms.values()] == [parse_formula("sin(2*x)").program]
+    assert ("sin", 1) not in rest.program
+
+
+@pytest.mark.parametrize("exponent", [-3, 0, 2, 3, 3.5, 4, 8, 9])
+def test_powers_are_those_of_numpy(exponent):
+    x = np.array([-np.inf, -1e200, -1.7, 0, 1e-200, 0.3, 1e200, np.nan])
+    with np.errstate(all="ignore"):
+        found = parse_formula(f"x^({exponent})").evaluate({"x": x})
+        np.testing.assert_allclose(found, x ** float(exponent), rtol=1e-15)
+
+
 pieces = [
     *"x1e.()[],+-*^<=&:'\"# \n\0é_",
     "sin",

@@ -5,6 +5,7 @@ import os
 import re
 import time
 import zipfile
+from pathlib import Path
 
 from projects import TWO_STUDIES, Project
 
@@ -103,3 +104,10 @@ def test_snakemakes_own_report_has_the_figures_and_their_captions(finished):
         page = archive.read("report/report.html").decode()
     assert len(corners) == 2
     assert "contours that hold" in page
+
+
+def test_local_jobs_share_their_imports_and_leave_no_server_behind(project):
+    project.write(TWO_STUDIES)
+    (address,) = set(re.findall(r"--server=(\S*)", project.snakemake("--printshellcmds")))
+    assert address.startswith("fitjury-")
+    assert address not in Path("/proc/net/unix").read_text()

@@ -5,6 +5,7 @@ use rule data as bands with:
         directory(wiring.out("bands")),
     log:
         wiring.log("bands"),
+    threads: likelihood_threads("bands")
 
 
 use rule data as figures with:

@@ -118,8 +118,7 @@ class Statistics:
         )
 
     def _product_spreads(self) -> Array:
-        """Fisher's z has unit variance only for a Gaussian. This is its spread in the pooled
-        sample."""
+        """The spread of Fisher's z in the pooled sample, which is 1 only for a Gaussian."""
         basis = _basis(self.scale.pooled).astype(float)
         basis -= basis.mean(axis=1, keepdims=True)
         basis /= np.maximum(basis.std(axis=1, keepdims=True), 1e-6)

@@ -16,8 +16,7 @@ _MOST_WALKERS = 4096
 
 
 def grouped_sizes(fit: Fit, groups: Array, scores: Array | None = None) -> Array:
-    """Effective sizes for each parameter's location, then width, from the scatter between
-    groups."""
+    """Effective sizes for each parameter's location, then width, from scatter between groups."""
     scores = Scale.pooling([fit]).scores(fit.samples) if scores is None else scores
     index = np.unique(groups, return_inverse=True)[1]
     count, sizes = index.max() + 1, []

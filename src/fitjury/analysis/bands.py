@@ -1,7 +1,9 @@
 """Carries a posterior's uncertainty back to the model's curve."""
 
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -22,8 +24,7 @@ _MOST_VALUES = 10_000_000
 
 
 def band_edges(curves: Array) -> Array:
-    """The five edges, from equally weighted curves. A point where any curve is undefined has
-    none."""
+    """The five edges of equally weighted curves: NaN where any curve is undefined."""
     ordered = np.sort(curves.T, axis=1)
     edges = ordered[:, (LEVELS * len(curves)).astype(int)].T
     return np.where(np.isnan(ordered[:, -1]), np.nan, edges)
@@ -35,7 +36,9 @@ def predict_all(
     grid: Grid,
     observed_name: str,
     truth: Mapping[str, float],
+    apply: Callable[[Callable[[Array], Array], Array], Array] = operator.call,
 ) -> Curves:
+    """`apply` calls a function on a stack of points, and may share them between processes."""
     assert problem.scatter is not None
     sampled = {name: fit for name, fit in fits.items() if len(fit.samples)}
     true_point = np.array([[truth.get(name, np.nan) for name in problem.names]])
@@ -43,6 +46,7 @@ def predict_all(
     true_curve = None
     if trace and not np.isnan(true_point).any():
         true_curve = np.vstack([trace[0], trace[1](true_point)])
+    trace = trace and (trace[0], partial(apply, trace[1]))
     return Curves(
         predictors={name: problem.columns[name] for name in problem.routine.columns},
         observed_name=observed_name,

@@ -47,8 +47,7 @@ def estimates(fit: Fit, priors: Mapping[str, Prior], derived: Mapping[str, Any])
 
 
 def prior_masses(fit: Fit, name: str, prior: Prior) -> Array:
-    """The prior mass below each of the posterior's percentiles. These are even if nothing was
-    learnt."""
+    """The prior mass below each posterior percentile: evenly spaced if nothing was learnt."""
     steps = quantiles(fit.column(name), fit.weights, np.arange(1, _SLICES) / _SLICES)
     return np.concatenate([[0], np.interp(steps, prior.from_unit(_UNIT_GRID), _UNIT_GRID), [1]])
 

@@ -24,8 +24,7 @@ def change(chosen: Fit, other: Fit) -> dict[str, Any]:
 
 
 def change_of_chain(chain: Fit, target: Target, realisations: int) -> dict[str, Any]:
-    """For a fit with no run to reweight: some of its samples, weighted by the ratio of the
-    choices."""
+    """For a fit with no run to reweight: some samples, weighted by the ratio of the choices."""
     samples = chain.samples[spread_evenly(chain.weights, CHAIN_POINTS)]
     table = target.realisations(samples, realisations)
     gap = np.minimum(log_mean(table) - debiased_mean(*mean_and_variance(table), realisations), 1e3)

@@ -20,8 +20,7 @@ FORMAT = 1
 
 
 def reference_fit(verdict: Verdict) -> str | None:
-    """The fit that describes the posterior: the recommended one, or else the best that
-    converged."""
+    """The fit that describes the posterior: the recommended one, or the best that converged."""
     converged = [name for name, fit in verdict.fits.items() if fit.votes and fit.status == "ok"]
     return verdict.recommended or max(
         converged, key=lambda name: verdict.fits[name].n_eff, default=None

@@ -1,13 +1,14 @@
-"""Formulas: arithmetic, comparisons and listed functions, compiled to a program that can do no
-more."""
+"""Formulas: arithmetic, comparisons and listed functions, compiled to a program of only those."""
 
 import ast
 import math
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from itertools import chain
+from operator import mul
 from typing import Any
 
 from fitjury.basics import limits
@@ -52,12 +53,14 @@ _TYPESET = str.maketrans(
 
 # A step pushes a number, pushes a named value, or applies a function to the top of the stack.
 Step = float | str | tuple[str, int]
+Program = tuple[Step, ...]
+_SMALL_POWERS = range(3, 9)
 
 
 @dataclass(frozen=True)
 class Formula:
     text: str
-    program: tuple[Step, ...]
+    program: Program
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -75,6 +78,29 @@ class Formula:
                 stack.append(step)
         return stack[0]
 
+    def split(self, unknown: Collection[str]) -> tuple["Formula", dict[str, "Formula"]]:
+        """The formula with names in place of its terms that read nothing unknown, and those terms.
+
+        The same term, wherever it appears, gets one name, which no user can write.
+        """
+        names: dict[Program, str] = {}
+
+        def named(term: Program) -> Program:
+            if len(term) == 1 or any(step in unknown for step in term):
+                return term
+            return (names.setdefault(term, f"#{len(names)}"),)
+
+        stack: list[Program] = []
+        for step in self.program:
+            operands = (
+                [stack.pop() for _ in range(step[1])][::-1] if isinstance(step, tuple) else []
+            )
+            if any(inner in unknown for operand in operands for inner in operand):
+                operands = [named(operand) for operand in operands]
+            stack.append((*chain(*operands), step))
+        terms = {name: Formula(self.text, term) for term, name in names.items()}
+        return Formula(self.text, stack[0]), terms
+
 
 @cache
 def _function(name: str) -> Callable[..., Any]:
@@ -87,6 +113,13 @@ def _function(name: str) -> Callable[..., Any]:
     if name in _TESTS.values():
         # As numbers, truth values add and subtract the way a formula's reader expects.
         return lambda left, right: function(left, right) * 1.0
+    if name == "power":
+        # NumPy takes 100 times as long to cube negative numbers as to multiply them.
+        return lambda base, exponent: (
+            reduce(mul, [base] * int(exponent))
+            if isinstance(exponent, float) and exponent in _SMALL_POWERS
+            else function(base, exponent)
+        )
     return function
 
 

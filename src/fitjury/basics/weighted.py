@@ -32,7 +32,7 @@ def mean_and_std(samples: Array, weights: Array) -> tuple[Array, Array]:
 def quantiles(values: Array, weights: Array, levels: ArrayLike) -> Array:
     """Quantiles of one variable, each sample standing at the middle of its mass."""
     values, weights = values[weights > 0], weights[weights > 0]
-    order = np.argsort(values, kind="stable")
+    order = np.argsort(values)
     middles = np.cumsum(weights[order]) - weights[order] / 2
     return np.asarray(np.interp(np.asarray(levels) * weights.sum(), middles, values[order]))
 

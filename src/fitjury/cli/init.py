@@ -20,7 +20,7 @@ studies:
       lifetime: {prior: "loguniform(0.1, 20)", label: '$\\tau$', unit: s}
       background: normal(0, 5)
     derived:
-      half_life: {formula: lifetime*log(2), label: '$t_{1/2}$', unit: s}
+      area: {formula: amplitude*lifetime, label: '$A\\tau$'}
     axes:
       x: {label: Time, unit: s}
       y: {label: Signal}

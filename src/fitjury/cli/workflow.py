@@ -11,16 +11,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn, TextIO
 
-from fitjury.basics.bundle import BUNDLE
+from fitjury.basics.bundle import BUNDLE, SNAKEFILE
 from fitjury.basics.errors import InputError
 from fitjury.basics.machine import available_cores
 from fitjury.cli.progress import Progress
-from fitjury.cli.serving import fork_server
 from fitjury.config.document import default_config, read_config
 from fitjury.store.files import write_json
 from fitjury.store.lifeline import signal_descendants
 from fitjury.store.locking import hold_lock
 from fitjury.store.plan import Plan
+from fitjury.store.serving import fork_server
 from fitjury.store.wiring import Handover, handovers
 
 
@@ -39,7 +39,7 @@ def execute(plan: Plan, options: Namespace) -> bool:
         return True
     store = plan.results / "store"
     write_json(store / "run.json", {"results": str(options.out) if options.snakemake else ".."})
-    arguments = ["--snakefile", str(BUNDLE / "Snakefile"), "--configfile", str(store / "run.json")]
+    arguments = ["--snakefile", SNAKEFILE, "--configfile", str(store / "run.json")]
     arguments += ["--workflow-profile", str(BUNDLE / "profiles/default")]
     arguments += ["--cores", str(options.cores or available_cores())]
     if options.snakemake:  # whose paths are relative to here, and whose output is wanted

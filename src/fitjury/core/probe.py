@@ -1,5 +1,4 @@
-"""Checks that a likelihood is what it is taken for: defined, repeatable, and the same in
-batches."""
+"""Checks that a likelihood is what it is taken for: defined, repeatable, the same in batches."""
 
 import random
 from dataclasses import replace

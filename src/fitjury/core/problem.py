@@ -1,7 +1,7 @@
 """What every sampler is given: names, priors and a log-likelihood for stacks of points."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from fitjury.basics.arrays import Array
 from fitjury.basics.errors import InputError
+from fitjury.basics.formula import Formula
 from fitjury.basics.priors import Prior
 from fitjury.basics.seeds import seed_everything
 from fitjury.core.likelihoods import Scatter
@@ -18,6 +19,7 @@ from fitjury.core.routine import Routine, describe_exception
 _CELLS_PER_BATCH = 16_000
 _MOST_POINTS_PER_BATCH = 4096
 _POINTS_PER_SEED = 16
+_MOST_KEPT_CELLS = 20_000_000
 _EDGE = 2.0**-53
 _EXTREME = 1e-7
 
@@ -118,12 +120,24 @@ class Problem:
         # Never reseeded, so a function that draws from it without `noisy:` is caught.
         return np.random.default_rng(0)
 
+    @cached_property
+    def _on_data(self) -> tuple[Routine, dict[str, Any]]:
+        """The formula, and the values of its terms that are the same at every call."""
+        assert isinstance(self.routine.code, Formula)
+        rest, terms = self.routine.code.split(self.names)
+        if len(terms) * self.rows > _MOST_KEPT_CELLS:
+            return self.routine, {}
+        known = {**self.columns, **self.fixed}
+        values = {name: term.evaluate(known) for name, term in terms.items()}
+        return replace(self.routine, code=rest), values
+
     def _output(
         self, theta: Array, columns: Mapping[str, Array], rng: np.random.Generator
     ) -> Array:
         rows = _length(columns) if columns else self.rows
         if self.routine.is_formula:
-            output = self.routine(self.values(theta, columns))
+            routine, terms = self._on_data if columns is self.columns else (self.routine, {})
+            output = routine(self.values(theta, columns) | terms)
             if self.scatter:
                 return np.broadcast_to(output, (len(theta), rows))
             return np.broadcast_to(np.atleast_2d(output).sum(axis=-1), len(theta))

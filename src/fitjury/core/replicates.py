@@ -15,7 +15,7 @@ def replicate_weights(fit: Fit, rows: Array, count: int, rng: np.random.Generato
     weights = fit.weights[rows].astype(np.float32)
     if fit.groups is not None:
         group = np.unique(fit.groups[rows], return_inverse=True)[1]
-        replicates = rng.standard_exponential((count, group.max() + 1), np.float32)[:, group]
+        replicates = rng.standard_exponential((count, group.max() + 1), np.float32).take(group, 1)
     else:
         replicates = rng.standard_exponential((count, len(rows)), np.float32)
     if fit.live_counts is not None:

@@ -37,19 +37,22 @@ def fit(*, seed: int = 0, cores: int | None = None, name: str = "fit", **keys: A
     study, written = study_from_python(keys, seed)
     with global_generators_restored(), threadpool_limits(1):
         problem = prepare(study).problem
-        fits, noise = _all_fits(study, problem, cores or available_cores())
+        cores = cores or available_cores()
+        if study.noisy and not follows_our_seeds(problem):
+            cores = 1
+        # A costly likelihood keeps every core busy by itself. Otherwise methods run side by side.
+        within, across = (cores, 1) if is_costly(problem) else (1, cores)
+        fits, noise = _all_fits(study, problem, within, across)
         summary = conclude(study, problem, fits, noise, provenance(study, listed_digests(study)))
-        curves = bands(study, problem, fits) if study.model else None
+        curves = bands(study, problem, fits, within) if study.model else None
     return assemble(describe(name, written), summary, fits, curves)
 
 
-def _all_fits(study: Study, problem: Problem, cores: int) -> tuple[dict[str, Fit], dict[str, Any]]:
+def _all_fits(
+    study: Study, problem: Problem, within: int, across: int
+) -> tuple[dict[str, Fit], dict[str, Any]]:
     noiseless = study.noiseless()
     exact = prepare(noiseless).problem if noiseless else None
-    if study.noisy and not follows_our_seeds(problem):
-        cores = 1
-    # A costly likelihood keeps every core busy by itself. Otherwise the methods run side by side.
-    within, across = (cores, 1) if is_costly(problem) else (1, cores)
 
     def run(task: tuple[str, bool]) -> Fit:
         name, without_noise = task

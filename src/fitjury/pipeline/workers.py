@@ -56,8 +56,7 @@ def forked(
 
 @contextmanager
 def spread_over(problem: Problem, cores: int) -> Iterator[Evaluator]:
-    """The problem's log-likelihood, with each batch shared out. The values do not depend on
-    `cores`."""
+    """The log-likelihood, with each batch shared out. Its values do not depend on `cores`."""
     if cores < 2 or (problem.unbiased_in and not follows_our_seeds(problem)):
         yield problem.log_likelihood
         return
@@ -75,6 +74,13 @@ def spread_over(problem: Problem, cores: int) -> Iterator[Evaluator]:
             return np.concatenate(run((theta[a:b], seed + a) for a, b in pairwise(cuts.tolist())))
 
         yield evaluate
+
+
+def in_parts(function: Callable[[Array], Array], points: Array, *, cores: int) -> Array:
+    """The function of a stack of points, which it must treat one by one."""
+    parts = np.array_split(points, min(cores, len(points)))
+    with forked(function, len(parts)) as run:
+        return np.concatenate(run(parts))
 
 
 def follows_our_seeds(problem: Problem) -> bool:

@@ -1,5 +1,4 @@
-"""A mixture of Student's t distributions, fitted to a cloud of points and used to propose
-afresh."""
+"""A mixture of Student's t distributions, fitted to a cloud of points to propose new ones."""
 
 import numpy as np
 

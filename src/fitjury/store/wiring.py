@@ -1,11 +1,14 @@
 """What the Snakemake rules ask of the plan. Importing this loads no NumPy."""
 
+import atexit
 import os
 import re
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,6 +19,7 @@ from fitjury.store.entry import Entry
 from fitjury.store.files import file_digest, read_record, text_digest, write_whole
 from fitjury.store.locking import hold_lock
 from fitjury.store.plan import Plan
+from fitjury.store.serving import fork_server
 from fitjury.store.shelf import Task
 
 _MOST_THREADS = 16
@@ -39,11 +43,10 @@ class Wiring:
         self._results = str(Path(config.get("results", "results")))
         self._store = Path(self._results).resolve() / "store"
         self._plan: Plan | None = None
-        self._server, self._pending_only = "", False
+        self._workflow, self._is_module = workflow, "fitjury_config" in config
+        self._pending_only = False
         if handovers:
-            given = handovers[0]
-            self._plan, self._server = given.plan, given.server
-            self._pending_only = given.pending_only
+            self._plan, self._pending_only = handovers[0].plan, handovers[0].pending_only
         elif workflow.is_main_process:  # a job on a cluster finds its orders in the store
             try:
                 self._plan = self._make_plan(config, workflow)
@@ -52,7 +55,7 @@ class Wiring:
         self._tasks = {task.entry.name: task for task in self._plan.tasks} if self._plan else {}
 
     def _make_plan(self, config: Mapping[str, Any], workflow: Any) -> Plan:
-        if "fitjury_config" in config:
+        if self._is_module:
             path = Path(config["fitjury_config"])
         elif len(given := {Path(file).resolve(): file for file in workflow.configfiles}) > 1:
             raise InputError("fitjury reads one config file. Put all the studies in it.")
@@ -87,6 +90,21 @@ class Wiring:
         """The program that runs a job. It ends if this process dies."""
         script = BUNDLE / "scripts/step.py"
         return [sys.executable, str(script), str(os.getpid()), f"--server={self._server}"]
+
+    @cached_property
+    def _server(self) -> str:
+        """Started on first use, since Snakemake picks its executor after reading the rules."""
+        if handovers:
+            return handovers[0].server
+        run = self._workflow
+        is_local = run.executor_plugin and run.local_exec and not (run.dryrun or run.touch)
+        # A caller's workflow, conda or a container may give jobs an environment of their own.
+        is_plain = not (self._is_module or run.deployment_settings.deployment_method)
+        if not (is_local and is_plain and self._plan and self._plan.pending):
+            return ""
+        serving = ExitStack()
+        atexit.register(serving.close)
+        return serving.enter_context(fork_server(self._plan))
 
     def title(self, out: str) -> str:
         entry = Entry(self._store / Path(out).parent.name)

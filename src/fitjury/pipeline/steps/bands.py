@@ -1,6 +1,7 @@
 """Each fit's band."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from fitjury.analysis.bands import predict_all
 from fitjury.analysis.findings import Curves
@@ -12,16 +13,18 @@ from fitjury.formats.fit_file import read_fit
 from fitjury.pipeline.problems import observed_formula
 from fitjury.pipeline.steps.data import stored_problem
 from fitjury.pipeline.steps.verdict import fit_files
+from fitjury.pipeline.workers import in_parts
 from fitjury.store.job import Job
 
 
-def bands(study: Study, problem: Problem, fits: Mapping[str, Fit]) -> Curves:
+def bands(study: Study, problem: Problem, fits: Mapping[str, Fit], cores: int) -> Curves:
     chosen = {name: fits[name] for name in study.methods}
-    return predict_all(
-        problem, chosen, study.grid, observed_formula(study).text, study.presentation.truth
-    )
+    observed, truth = observed_formula(study).text, study.presentation.truth
+    # A batch's rounding, and a noisy model's draws, would depend on how the points were shared.
+    apply = partial(in_parts, cores=1 if problem.batched or problem.unbiased_in else cores)
+    return predict_all(problem, chosen, study.grid, observed, truth, apply)
 
 
 def job(job: Job) -> None:
     fits = {name: read_fit(path) for name, path in fit_files(job).items()}
-    write_curves(bands(job.study, stored_problem(job), fits), job.output("bands"))
+    write_curves(bands(job.study, stored_problem(job), fits, job.threads), job.output("bands"))

@@ -115,8 +115,7 @@ def _grow(
 
 
 def _match_noise(ensemble: Ensemble, options: Mapping[str, Any]) -> str | None:
-    """Averages enough calls for the noise at the posterior. Returns a fault if the user's are
-    too few."""
+    """Averages enough calls to quieten the posterior. Returns a fault if the user set too few."""
     target = ensemble.target
     variances = noise_variances(target, target.problem.from_unit(ensemble.cube))
     debiasing = target.problem.unbiased_in == "log_likelihood"

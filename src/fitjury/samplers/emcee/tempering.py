@@ -57,8 +57,7 @@ def _cool(ensemble: Ensemble, walkers: int, stage: _Stage, beta: float) -> Itera
 
 
 def _hidden_peaks(ensemble: Ensemble, walkers: int, posterior: _Stage) -> list[Array]:
-    """A narrow peak may have had no weight until the last stage. Cooling a copy further finds
-    it."""
+    """Cools a copy further, to find a narrow peak that had no weight until the last stage."""
     if ensemble.target.problem.unbiased_in:
         return []
     beta = _COLD if ensemble.target.problem.batched else _COLD_IF_COSTLY

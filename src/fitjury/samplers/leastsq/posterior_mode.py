@@ -22,8 +22,7 @@ class PosteriorMode:
         return np.asarray(self.target.at(theta) + self.target.problem.log_prior(theta))
 
     def descend(self, theta: Array) -> Array:
-        """Quasi-Newton steps, each parameter measured in the distance over which the score
-        bends."""
+        """Quasi-Newton steps, in units of the distances over which the score bends."""
         space, free = self.space, self.space.to_free(theta)
         for _ in range(3):
             before = self.score(space.to_parameters(free)[None])[0]

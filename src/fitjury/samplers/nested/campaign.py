@@ -119,8 +119,7 @@ class Campaign:
         return replace(run, points=problem.from_unit(run.points)).as_fit(problem.names)
 
     def _as_corrected(self, run: NestedRun) -> Fit:
-        """The fit as the verdict will see it. A pilot keeps the run independent of
-        `realisations`."""
+        """As the verdict will see it. A pilot keeps the run independent of `realisations`."""
         fit = self._as_fit(run)
         if self.target.problem.unbiased_in != "log_likelihood":
             return fit

@@ -1,5 +1,4 @@
-"""The insertion-rank test: a fair new point is equally likely to take any rank among the live
-ones."""
+"""The insertion-rank test: a fair new point takes every rank among the live ones equally."""
 
 import numpy as np
 from scipy.special import kolmogorov

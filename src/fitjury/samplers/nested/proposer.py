@@ -80,9 +80,7 @@ class Proposer:
         return self._draw(self._region, threshold, live, can_walk)
 
     def _is_curved(self, live: Array) -> bool:
-        """Whether bending the coordinates fits the live points much better than a box or an
-        ellipsoid
-        does."""
+        """Whether bent coordinates fit the live points much better than a box or an ellipsoid."""
         flat = Frame.around(live).log_volume + self.target.ndim * UNIT_GAUSSIAN_ENTROPY
         box = float(np.log(np.ptp(live, axis=0) + 1e-300).sum())
         bent = Warp.best_for(live, self.target.problem).entropy

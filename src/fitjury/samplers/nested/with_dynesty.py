@@ -1,5 +1,4 @@
-"""dynesty, static or dynamic: fed from batches, unless the options ask for one of its own
-methods."""
+"""dynesty, static or dynamic: fed from batches, unless the options ask for its own methods."""
 
 import io
 import math
@@ -96,8 +95,7 @@ def _batched_arguments(
 
 @contextmanager
 def _one_at_a_time(target: Target) -> Iterator[Callable[[Array], float]]:
-    """The likelihood for dynesty's own proposals, without the traceback that it prints on
-    errors."""
+    """The likelihood for dynesty's own proposals, without its printed traceback on errors."""
     with ExitStack() as muting:
 
         def log_likelihood(point: Array) -> float:
