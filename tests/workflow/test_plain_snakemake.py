@@ -111,3 +111,19 @@ def test_local_jobs_share_their_imports_and_leave_no_server_behind(project):
     (address,) = set(re.findall(r"--server=(\S*)", project.snakemake("--printshellcmds")))
     assert address.startswith("fitjury-")
     assert address not in Path("/proc/net/unix").read_text()
+
+
+def test_a_seed_on_the_command_line_is_obeyed_by_both_commands(project):
+    project.write(TWO_STUDIES).run("--seed", 3)
+    summary = json.loads((project.results / "plain/summary.json").read_text())
+    assert summary["provenance"]["seed"] == 3
+    assert not sampled(project.snakemake("-n", "--config", "seed=3"))
+    assert "seed" in project.run("--seed", -1, status=2).stderr
+
+
+def test_a_setting_that_would_have_no_effect_is_refused(project):
+    project.write(TWO_STUDIES)
+    for setting, message in {"sead=3": "Put `sead`", "seed=1.5": "not a whole number"}.items():
+        assert message in project.snakemake("-n", "--config", setting, status=2)
+    for arguments in (["--config", "seed=3"], ["--configfile", "config.yaml"]):
+        assert "--seed N" in project.run("--", *arguments, status=2).stderr

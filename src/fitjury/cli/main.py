@@ -33,6 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     project.add_argument(
         "--out", type=Path, default=Path("results"), metavar="DIR", help="default: results"
     )
+    project.add_argument("--seed", type=int, metavar="N", help="default: the config's")
     workflow = argparse.ArgumentParser(add_help=False, parents=[project])
     workflow.add_argument("--cores", type=_positive, metavar="N", help="default: all")
     workflow.add_argument(

@@ -25,7 +25,7 @@ from fitjury.store.wiring import Handover, handovers
 
 
 def make_plan(options: Namespace, *, figures: bool) -> Plan:
-    config = read_config(options.config or default_config())
+    config = read_config(options.config or default_config(), options.seed)
     results: Path = options.out.resolve()
     if results.exists() and not results.is_dir():
         raise InputError(f"{options.out} is a file. Name a folder with --out.")

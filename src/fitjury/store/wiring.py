@@ -46,6 +46,13 @@ class Wiring:
         self._workflow, self._is_module = workflow, "fitjury_config" in config
         self._pending_only = False
         if handovers:
+            if workflow.config_settings.config or "studies" in config:
+                _refuse(
+                    InputError(
+                        "Snakemake's --config and --configfile have no effect after `--`. Write"
+                        " `fitjury run CONFIG --out DIR --seed N`."
+                    )
+                )
             self._plan, self._pending_only = handovers[0].plan, handovers[0].pending_only
         elif workflow.is_main_process:  # a job on a cluster finds its orders in the store
             try:
@@ -55,6 +62,8 @@ class Wiring:
         self._tasks = {task.entry.name: task for task in self._plan.tasks} if self._plan else {}
 
     def _make_plan(self, config: Mapping[str, Any], workflow: Any) -> Plan:
+        if not self._is_module:
+            _check_overrides(workflow.config_settings.config)
         if self._is_module:
             path = Path(config["fitjury_config"])
         elif len(given := {Path(file).resolve(): file for file in workflow.configfiles}) > 1:
@@ -176,6 +185,14 @@ class Wiring:
 
     def _out_of(self, entry: str) -> str:
         return self.within(f"store/{entry}/out")
+
+
+def _check_overrides(given: Mapping[str, Any]) -> None:
+    for key, value in given.items():
+        if key not in ("results", "seed"):
+            raise InputError(f"--config sets only `results` and `seed`. Put `{key}` in the file.")
+        if key == "seed" and not isinstance(value, int):
+            raise InputError(f"--config seed={value} is not a whole number.")
 
 
 def _refuse(error: InputError | OSError) -> NoReturn:
