@@ -17,6 +17,7 @@ _LOCAL_ACCEPTANCE = 0.25
 # proposals hardly reach that place, since it would then slowly be drained.
 _LEFT_BY_CHANCE, _LEFT_AT_MOST = 0.1, 0.015
 _LONGEST = 12
+_NUDGE = 1e-6
 
 
 class Walks:
@@ -57,7 +58,11 @@ class Walks:
         self._components = (
             self._components * 2 if self._acceptance < 0.2 else max(1, self._components - 1)
         )
-        # A walker that never moved would clone its start at every turn, until it counted for many.
+        # Dropping walkers that never moved would drain the places where moving is hard, and put
+        # ln Z too high. They are nudged instead, since an exact copy would pass for a plateau.
+        stuck = (crowd.coords == begin).all(axis=1)
+        nudges = _NUDGE * self.rng.standard_normal(begin.shape)
+        crowd.try_moving(crowd.coords + nudges, np.where(stuck, 0, -np.inf), self.rng)
         moved = np.flatnonzero((crowd.coords != begin).any(axis=1))
         return crowd.cube[moved], crowd.values[moved]
 
