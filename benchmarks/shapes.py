@@ -103,6 +103,34 @@ def ring(ndim: int) -> Shape:
     return _in_box(log_likelihood, ndim, 5, {"p0": (0.0, 3 / ndim**0.5)}, log_integral)
 
 
+def decay_on_polynomial(terms: int, seed: int) -> Shape:
+    """A thin sheet that twists with the rate. Given the rate, the rest are Gaussian."""
+    x, sigma, width = np.linspace(0, 3, 25), 0.01, 10
+    y = 2 * np.exp(-2 * x) + x + sigma * np.random.default_rng(seed).standard_normal(25)
+    rates = np.linspace(0.1, 10, 2001)
+    columns = np.broadcast_arrays(np.exp(-rates[:, None] * x), *(x**i for i in range(terms)))
+    design = np.stack(columns, axis=-1) / sigma
+    precision = design.mT @ design + np.eye(terms + 1) / width**2
+    covariance, projected = np.linalg.inv(precision), design.mT @ (y / sigma)
+    means = np.einsum("nij,nj->ni", covariance, projected)
+    log_marginal = _log_normal(y, sigma) + np.vecdot(means, projected) / 2
+    log_marginal -= np.linalg.slogdet(precision * width**2)[1] / 2
+    weights = special.softmax(log_marginal)
+
+    def moments(mean: Array, variance: Array | float) -> tuple[float, float]:
+        return weights @ mean, math.sqrt(weights @ (variance + (mean - weights @ mean) ** 2))
+
+    linear = ["a", *(f"c{i}" for i in range(terms))]
+    keys = {
+        "model": "a*exp(-k*x) + " + " + ".join(f"c{i}*x^{i}" for i in range(terms)),
+        "data": {"x": x, "y": y},
+        "sigma": sigma,
+        "parameters": {"k": "uniform(0.1, 10)", **dict.fromkeys(linear, f"normal(0, {width})")},
+    }
+    posterior = {"k": moments(rates, 0), "a": moments(means[:, 0], covariance[:, 0, 0])}
+    return Shape(keys, posterior, float(special.logsumexp(log_marginal) - math.log(len(rates))))
+
+
 def flat_top(outside: str) -> Shape:
     formula = f"where(abs(p0 - 1) < 0.5 and abs(p1) < 1, 0, {outside})"
     return _in_box(formula, 2, 10, {"p0": (1.0, 12**-0.5), "p1": (0.0, 3**-0.5)}, math.log(2))
@@ -188,6 +216,9 @@ SHAPES: dict[str, Shape] = {
     "spike, 2": modes(2, 0.3, 0.003),
     "ridge, 2": ridge(2, 1e-3),
     "ridge, 5": ridge(5, 0.02),
+    "decay on a parabola, 5": decay_on_polynomial(3, 0),
+    "decay on a cubic, 6": decay_on_polynomial(4, 7),
+    "decay on a cubic with a long tail, 6": decay_on_polynomial(4, 16),
     "funnel, 3": funnel(3),
     "funnel, 8": funnel(8),
     "ring, 2": ring(2),

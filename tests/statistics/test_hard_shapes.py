@@ -4,6 +4,11 @@ from shapes import SHAPES, modes
 from stress import grade
 
 import fitjury
+from fitjury.config.python_keys import study_from_python
+from fitjury.core.target import Target
+from fitjury.pipeline.problems import build_problem
+from fitjury.samplers.nested.walks import Walks
+from fitjury.samplers.warp import Warp
 
 
 @pytest.mark.parametrize(
@@ -68,20 +73,39 @@ def test_nested_runs_keep_the_thin_end_of_an_exponential_ridge():
         assert fit["parameters"]["rate"]["std"] == pytest.approx(0.6, rel=0.06)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_learnt_coordinates_invert_and_keep_volume(seed):
-    from fitjury.config.python_keys import study_from_python
-    from fitjury.pipeline.problems import build_problem
-    from fitjury.samplers.warp import Warp
+def problem_of(log_likelihood, parameters):
+    keys = {"log_likelihood": log_likelihood, "parameters": parameters}
+    return build_problem(study_from_python(keys, 0)[0], None)
 
+
+def test_emcee_follows_a_twisting_sheet_into_its_tail():
+    shape = SHAPES["decay on a cubic, 6"]
+    runs = (fitjury.fit(seed=seed, samplers=["emcee"], **shape.keys) for seed in range(3))
+    widths = [run.summary["fits"]["emcee"]["parameters"]["a"]["std"] for run in runs]
+    assert np.mean(widths) == pytest.approx(shape.posterior["a"][1], rel=0.08)
+
+
+def test_nested_walks_do_not_drain_places_where_moving_is_hard(monkeypatch):
+    # The right half of the contour is a comb, whose teeth a step hardly ever lands on.
+    problem = problem_of("where(a < 0.5 or a*300 % 1 < 0.002, 0, -1)", {"a": "uniform(0, 1)"})
+    rng = np.random.default_rng(0)
+    teeth = (rng.integers(150, 300, 500) + rng.uniform(0.0005, 0.0015, 500)) / 300
+    live = np.concatenate([rng.uniform(0, 0.5, 500), teeth])[:, None]
+    walks = Walks(Target(problem, rng, 10**7), rng)
+    monkeypatch.setattr("fitjury.samplers.nested.walks._LONGEST", 1)
+    walks.usual_steps = 2  # so few that many walkers stay where they were
+    points, _ = walks(live, np.zeros(1000), -0.5)
+    assert len(points) == 500
+    assert not np.isin(points, live).any()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_learnt_coordinates_invert_and_keep_volume(seed):
     rng = np.random.default_rng(seed)
     priors = {"a": "uniform(0, 1)", "b": "normal(0, 1)", "c": "uniform(0, 1)"}
-    problem = build_problem(
-        study_from_python({"log_likelihood": "a", "parameters": priors}, 0)[0], None
-    )
     t = rng.uniform(0.1, 0.9, 1500)
     cube = np.column_stack([t, t**2, t**3]) * (1 + 0.01 * rng.standard_normal((1500, 3)))
-    warp = Warp(cube, problem, stretch_edges=bool(seed % 2))
+    warp = Warp(cube, problem_of("a", priors), np.full(3, bool(seed % 2)), [None, 0, 1][seed % 3])
     coords, log_volume = warp.from_cube(cube)
     back, log_volume_back = warp.to_cube(coords)
     assert back == pytest.approx(cube, abs=1e-9)

@@ -19,7 +19,7 @@ _WORTH_IT = 0.12  # the least gain, in nats, for which an axis is bent
 class _Monomials:
     def __init__(self, points: int, degree: int) -> None:
         self.values, self._costs, self._degree = np.ones((1, points)), np.zeros(1), degree
-        self.powers = np.zeros(1)  # each monomial's total
+        self.powers = np.zeros((1, 2))  # each monomial's total, and that beyond the first axis
         self._axes = 0
 
     def add(self, axis: Array) -> None:
@@ -31,7 +31,7 @@ class _Monomials:
         while (room := costs[-1] + weight <= self._degree).any():
             values.append(values[-1][room] * axis)
             costs.append(costs[-1][room] + weight)
-            powers.append(powers[-1][room] + 1)
+            powers.append(powers[-1][room] + (1, self._axes > 0))
         self.powers = np.concatenate(powers)
         self.values, self._costs = np.concatenate(values), np.concatenate(costs)
         self._axes += 1
@@ -54,6 +54,7 @@ class Shear:
         distinct = len(np.unique(white[:, 0]))
         self._degree = _DEGREE if distinct > 400 else 6
         self._bends: dict[int, _Bend] = {}
+        self.gain = 0.0  # nats by which the cloud is tighter than a Gaussian
         monomials, straight = _Monomials(count, self._degree), white.copy()
         for axis in range(1, ndim):
             monomials.add(straight[:, axis - 1])
@@ -64,6 +65,7 @@ class Shear:
             log_thickness = bend.log_thickness(straight[:, :axis])
             if log_thickness.mean() + (len(terms) + axis) / distinct < -_WORTH_IT:
                 self._bends[axis] = bend
+                self.gain -= float(log_thickness.mean())
                 straight[:, axis] = (white[:, axis] - bend.curve @ terms) / np.exp(log_thickness)
 
     def straighten(self, white: Array) -> tuple[Array, Array]:
@@ -104,16 +106,21 @@ def _fit_bend(terms: Array, powers: Array, longer: Array, column: Array) -> _Ben
 
 
 def _simplest_curve(terms: Array, powers: Array, values: Array) -> Array:
-    """The lowest degree that fits nearly as well, since it holds furthest beyond the points."""
-    curves = np.zeros((3, len(terms)))
-    for curve, degree in zip(curves, (1, 3, _DEGREE), strict=True):
-        curve[powers <= degree] = _regress(terms[powers <= degree], values)
+    """The fewest terms that fit nearly as well, since they hold furthest beyond the points."""
+    total, beyond_first = powers.T
+    choices = (total <= 1, total <= 3, beyond_first <= 1, total <= _DEGREE)
+    gram, moments = terms @ terms.T, terms @ values
+    curves = np.zeros((len(choices), len(terms)))
+    for curve, chosen in zip(curves, choices, strict=True):
+        curve[chosen] = _solve(gram[chosen][:, chosen], moments[chosen])
     misfits = np.mean((curves @ terms - values) ** 2, axis=1)
     allowed = misfits[-1] * (1.1 + 2 * len(terms) / len(values))
     return np.asarray(curves[np.argmax(misfits <= allowed)])
 
 
 def _regress(terms: Array, values: Array) -> Array:
-    gram = terms @ terms.T
-    gram.flat[:: len(gram) + 1] += 1e-12 * (gram.diagonal() + 1)
-    return np.linalg.solve(gram, terms @ values)
+    return _solve(terms @ terms.T, terms @ values)
+
+
+def _solve(gram: Array, moments: Array) -> Array:
+    return np.linalg.solve(gram + np.diag(1e-12 * (gram.diagonal() + 1)), moments)

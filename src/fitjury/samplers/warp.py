@@ -13,33 +13,45 @@ from fitjury.samplers.seam import seams, turned
 from fitjury.samplers.shear import Shear
 
 _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
-_FAVOUR_STRETCHED = 0.6  # nats
+_FAVOUR_STRETCHED, _WORTH_LEADING = 0.6, 0.12  # nats
 UNIT_GAUSSIAN_ENTROPY = float(_LOG_ROOT_TWO_PI + 0.5)
 
 
 class Warp:
-    def __init__(self, cube: Array, problem: Problem, *, stretch_edges: bool) -> None:
-        """An unbounded parameter becomes its normal score. A bounded one stays as it is, or has its
-        edges stretched out, which makes it logarithmic near them."""
+    def __init__(
+        self, cube: Array, problem: Problem, stretched: Array, lead: int | None = None
+    ) -> None:
+        """An unbounded parameter becomes its normal score. A bounded one stays as it is or, if
+        `stretched`, becomes logarithmic near its edges. The rest bend about the parameter `lead`,
+        or else about the longest axis."""
         self._normal = np.array([not prior.bounded for prior in problem.priors.values()])
-        self._logistic = ~self._normal & _near_an_edge(cube) & stretch_edges
+        self._logistic = ~self._normal & stretched
         self._seams = seams(cube, problem.is_periodic)
         opened = self._opened(cube)
-        self._frame = _along_the_curve(Frame.around(opened), opened)
+        frame = Frame.around(opened)
+        self._frame = frame if lead is None else frame.led_by(frame.axes[:, lead])
         self._shear = Shear(self._frame.whiten(opened))
         self._log_volume = self._frame.log_volume
         # The entropy, in the cube, of the Gaussian that these coordinates fit to the cloud.
-        self.entropy = float(self.from_cube(cube)[1].mean()) + cube.shape[1] * UNIT_GAUSSIAN_ENTROPY
+        straight = cube.shape[1] * UNIT_GAUSSIAN_ENTROPY - self._shear.gain
+        self.entropy = float(self._log_stretch(opened).mean()) + straight
 
     @classmethod
     def best_for(cls, cube: Array, problem: Problem) -> "Warp":
-        plain = cls(cube, problem, stretch_edges=False)
-        if not _near_an_edge(cube).any():
-            return plain
-        stretched = cls(cube, problem, stretch_edges=True)
-        # A polynomial may fit the points as well, but only a logarithm follows a tail into the
-        # edge.
-        return stretched if stretched.entropy < plain.entropy + _FAVOUR_STRETCHED else plain
+        edges = np.minimum(cube, 1 - cube).min(axis=0) < cube.std(axis=0)
+        stretched = np.zeros_like(edges)
+        best = cls(cube, problem, stretched)
+        if edges.any():
+            # A polynomial may fit as well, but only a logarithm follows a tail into the edge.
+            other = cls(cube, problem, edges)
+            if other.entropy < best.entropy + _FAVOUR_STRETCHED:
+                best, stretched = other, edges
+        # Models are often linear in all but one parameter, which no other axis follows exactly.
+        lead = _most_bent_about(best._opened(cube))
+        if lead is None:
+            return best
+        led = cls(cube, problem, stretched | (np.arange(len(edges)) == lead), lead)
+        return led if led.entropy < best.entropy else best
 
     def from_cube(self, cube: Array) -> tuple[Array, Array]:
         """The coordinates, and the log volume in the cube of a unit of them at each point."""
@@ -74,19 +86,13 @@ class Warp:
         return total
 
 
-def _near_an_edge(cube: Array) -> Array:
-    return np.asarray(np.minimum(cube, 1 - cube).min(axis=0) < cube.std(axis=0))
-
-
-def _along_the_curve(frame: Frame, points: Array) -> Frame:
-    """Leads with a parameter if the rest bend about it far more than about the longest axis."""
-    white = frame.whiten(points)
-    directions = np.vstack([np.eye(1, white.shape[1]), frame.axes.T])
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    along = directions @ white.T
-    bends = along**2 - 1
-    bends -= np.mean(bends * along, axis=1, keepdims=True) * along
-    explained = np.sum((bends @ white / len(white)) ** 2, axis=1) / (bends.var(axis=1) + 1e-12)
-    best = int(explained.argmax())
-    clearly = 1 - explained[best] < 0.3 * (1 - explained[0])
-    return frame.led_by(directions[best]) if clearly else frame
+def _most_bent_about(points: Array) -> int | None:
+    """The parameter in which a quartic fits the others best, if much better than a line does."""
+    white = Frame.around(points).whiten(points)
+    scores = (points - points.mean(axis=0)) / np.maximum(points.std(axis=0), 1e-300)
+    powers = np.polynomial.polynomial.polyvander(scores.T, 4)
+    bends = np.linalg.qr(powers)[0][..., 2:]  # orthonormal, and free of any straight line
+    explained = bends.mT @ white / np.sqrt(len(white))
+    gains = -0.5 * np.linalg.slogdet(np.eye(bends.shape[-1]) - explained @ explained.mT)[1]
+    by_chance = 3 * white.shape[1] / len(white)
+    return int(gains.argmax()) if gains.max() > _WORTH_LEADING + by_chance else None
