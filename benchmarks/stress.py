@@ -21,15 +21,15 @@ def grade(shape: Shape, summary: Mapping[str, Any]) -> str:
 
 
 def main(seed: str = "0", *words: str) -> None:
-    print("| Shape, parameters | Grade | Verdict | Seconds | Calls | First reason |")
+    print("| Shape, parameters | Grade | Verdict | CPU s | Calls | First reason |")
     print("| --- | --- | --- | --- | --- | --- |")
     for name, shape in SHAPES.items():
         if words and not any(word in name for word in words):
             continue
-        start = time.perf_counter()
+        start = time.process_time()
         result = fitjury.fit(seed=int(seed), cores=1, **shape.keys)
         calls = ", ".join(f"{fit.n_calls:,}" for fit in result.fits.values() if fit.votes)
-        seconds = f"{time.perf_counter() - start:.1f}"
+        seconds = f"{time.process_time() - start:.1f}"
         cells = (
             name,
             grade(shape, result.summary),

@@ -162,3 +162,22 @@ def test_an_unconverged_fit_that_found_another_good_region_blocks_the_recommenda
         log_likelihood=walkers.log_likelihood - depth * away,
     ).unconverged("its walkers do not mix.")
     assert (verdict(fits).recommended is not None) == recommended
+
+
+@pytest.mark.parametrize(("steps_on_the_peak", "outcome"), [(0, "agree"), (60, "inconclusive")])
+def test_one_walker_held_by_a_far_higher_peak_is_heard(steps_on_the_peak, outcome):
+    rng, walkers = np.random.default_rng(0), np.tile(np.arange(400), 100)
+
+    def chain_with(held):
+        samples = rng.standard_normal((len(walkers), 2))
+        values = -0.5 * (samples**2).sum(axis=1)
+        rows = np.flatnonzero(walkers == 7)[:held]
+        samples[rows], values[rows] = 6 + samples[rows] / 100, values[rows] + 9
+        zeros = np.zeros(len(walkers))
+        return fitjury.Fit(
+            ("a", "b"), samples, zeros, log_likelihood=values, groups=walkers, n_eff=30_000
+        )
+
+    found = verdict({"blind": chain_with(0), "lucky": chain_with(steps_on_the_peak)})
+    assert found.outcome == outcome
+    assert (found.recommended is None) == bool(steps_on_the_peak)

@@ -12,6 +12,7 @@ from fitjury.basics.weighted import quantiles
 from fitjury.core.fit import Fit
 
 _MASS_THAT_MATTERS = 0.01
+_LONG_STAY, _FEWEST_STEPS = 0.1, 8  # as a share of a walker's steps, and as a count
 
 
 def best_log_likelihood(fit: Fit) -> float | None:
@@ -60,7 +61,19 @@ def found_more(fit: Fit, other: Fit) -> bool:
 def _missed(fit: Fit, best: float, finder: Fit, top: float) -> bool:
     # Posterior samples stay about ndim / 2 below the peak, but some of them surround it.
     reach = best + (0.5 if _keeps_away(fit, finder) else 3 + len(fit.names) / 2)
-    return top > reach and _mass_above(finder, fit, reach) > _MASS_THAT_MATTERS
+    return top > reach and (
+        _mass_above(finder, fit, reach) > _MASS_THAT_MATTERS or _holds_a_walker(finder, best)
+    )
+
+
+def _holds_a_walker(finder: Fit, level: float) -> bool:
+    """Whether a walker stays above this likelihood. Its share of the chain then says only how few
+    have found the peak, not what the peak weighs."""
+    if finder.groups is None or finder.log_likelihood is None:
+        return False
+    walker = np.unique(finder.groups, return_inverse=True)[1]
+    above = np.bincount(walker, finder.log_likelihood > level)
+    return bool((above > np.maximum(_LONG_STAY * np.bincount(walker), _FEWEST_STEPS)).any())
 
 
 def _keeps_away(fit: Fit, finder: Fit) -> bool:
