@@ -8,10 +8,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from fitjury import SNAKEFILE
+
 FITJURY = [sys.executable, "-m", "fitjury"]
-BUNDLE = Path(__file__).resolve().parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--cores=2"]
-WORKFLOW = [*SNAKEMAKE, "--snakefile", BUNDLE / "Snakefile"]
+WORKFLOW = [*SNAKEMAKE, "--snakefile", SNAKEFILE]
 STUDY = """\
   star{n}:
     data: star{n}.csv

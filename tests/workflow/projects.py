@@ -8,12 +8,12 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from fitjury.basics.bundle import BUNDLE
+from fitjury import SNAKEFILE
 from fitjury.config.document import read_config
 from fitjury.store.plan import Plan
 
 FITJURY = [sys.executable, "-m", "fitjury"]
-SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(BUNDLE / "Snakefile")]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", SNAKEFILE]
 PATIENCE = 240
 DATA = "x,y\n0,1.1\n1,2.9\n2,5.2\n3,6.8\n4,9.1\n"
 

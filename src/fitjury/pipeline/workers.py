@@ -78,6 +78,8 @@ def spread_over(problem: Problem, cores: int) -> Iterator[Evaluator]:
 
 def in_parts(function: Callable[[Array], Array], points: Array, *, cores: int) -> Array:
     """The function of a stack of points, which it must treat one by one."""
+    if cores < 2:
+        return function(points)
     parts = np.array_split(points, min(cores, len(points)))
     with forked(function, len(parts)) as run:
         return np.concatenate(run(parts))

@@ -47,7 +47,7 @@ class Warp:
             if other.entropy < best.entropy + _FAVOUR_STRETCHED:
                 best, stretched = other, edges
         # Models are often linear in all but one parameter, which no other axis follows exactly.
-        lead = _most_bent_about(best._opened(cube))
+        lead = _most_bent_about(best._opened(cube), best._frame)
         if lead is None:
             return best
         led = cls(cube, problem, stretched | (np.arange(len(edges)) == lead), lead)
@@ -86,9 +86,9 @@ class Warp:
         return total
 
 
-def _most_bent_about(points: Array) -> int | None:
+def _most_bent_about(points: Array, frame: Frame) -> int | None:
     """The parameter in which a quartic fits the others best, if much better than a line does."""
-    white = Frame.around(points).whiten(points)
+    white = frame.whiten(points)
     scores = (points - points.mean(axis=0)) / np.maximum(points.std(axis=0), 1e-300)
     powers = np.polynomial.polynomial.polyvander(scores.T, 4)
     bends = np.linalg.qr(powers)[0][..., 2:]  # orthonormal, and free of any straight line

@@ -62,14 +62,7 @@ class Wiring:
         self._tasks = {task.entry.name: task for task in self._plan.tasks} if self._plan else {}
 
     def _make_plan(self, config: Mapping[str, Any], workflow: Any) -> Plan:
-        if not self._is_module:
-            _check_overrides(workflow.config_settings.config)
-        if self._is_module:
-            path = Path(config["fitjury_config"])
-        elif len(given := {Path(file).resolve(): file for file in workflow.configfiles}) > 1:
-            raise InputError("fitjury reads one config file. Put all the studies in it.")
-        else:
-            path = Path(*given.values()) if given else default_config()
+        path = Path(config["fitjury_config"]) if self._is_module else _command_line_config(workflow)
         document, results = read_config(path, config.get("seed")), self._store.parent
         if workflow.output_settings.dryrun:
             return Plan(document, results)
@@ -187,12 +180,17 @@ class Wiring:
         return self.within(f"store/{entry}/out")
 
 
-def _check_overrides(given: Mapping[str, Any]) -> None:
-    for key, value in given.items():
+def _command_line_config(workflow: Any) -> Path:
+    """The config file to read. Settings that would have no effect are refused."""
+    for key, value in workflow.config_settings.config.items():
         if key not in ("results", "seed"):
             raise InputError(f"--config sets only `results` and `seed`. Put `{key}` in the file.")
         if key == "seed" and not isinstance(value, int):
             raise InputError(f"--config seed={value} is not a whole number.")
+    given = {Path(file).resolve(): file for file in workflow.configfiles}
+    if len(given) > 1:
+        raise InputError("fitjury reads one config file. Put all the studies in it.")
+    return Path(*given.values()) if given else default_config()
 
 
 def _refuse(error: InputError | OSError) -> NoReturn:
